@@ -132,7 +132,7 @@ class Excerpt:
     def _readers(self) -> list[dict[int, list[int]]]:
         """Along each axis, the windows that read each input on show."""
         return [
-            {at: _windows_reading(axis, at) for at in shown}
+            _windows_reading(axis, shown)
             for axis, shown in zip(
                 (self.placed.rows, self.placed.cols), self.real_inputs, strict=True
             )
@@ -210,9 +210,11 @@ def crop(values: Array, block: Block) -> Array:
     return values[block[0].start : block[0].stop, block[1].start : block[1].stop]
 
 
-def _windows_reading(axis: Axis, at: int) -> list[int]:
+def _windows_reading(axis: Axis, inputs: range) -> dict[int, list[int]]:
     first, stop, step = (axis.spans[name] for name in ("first", "stop", "step"))
-    return np.flatnonzero((first <= at) & (at < stop) & ((at - first) % step == 0)).tolist()
+    at = np.array(inputs)[:, None]
+    reads = (first <= at) & (at < stop) & ((at - first) % step == 0)
+    return {cell: row.nonzero()[0].tolist() for cell, row in zip(inputs, reads, strict=True)}
 
 
 def _everything(axis: Axis) -> range:

@@ -14,7 +14,7 @@ from lesson_lib.apps.spec_controls import BASIC, SpecControls
 from lesson_lib.images import BUNDLED
 from lesson_lib.scenes.photo import PANELS
 from lesson_lib.scenes.scene import Scene
-from lesson_lib.views.encode import first_message, second_message
+from lesson_lib.views.encode import first_message, images, second_message
 
 
 class Page:
@@ -44,6 +44,7 @@ class Page:
         about = {"number": self._number, "afterPick": request["kind"] == "picked"}
         reply = {
             "scene": first_message(self.app.drawn, cursor, **about),
+            "images": images(self.app.drawn),
             "bars": [list(map(self._describe, bar)) for bar in self.app.bars()],
             "address": self._address(),
             "onPhoto": self.on_photo,

@@ -8,7 +8,7 @@ import ipywidgets
 import traitlets
 
 from lesson_lib.scenes.scene import Scene, Spot
-from lesson_lib.views.encode import first_message, second_message
+from lesson_lib.views.encode import first_message, images, second_message
 from lesson_lib.views.scripted import WEB, Scripted
 
 
@@ -27,17 +27,26 @@ class Canvas(Scripted):
     picked: Any = traitlets.List().tag(sync=True)  # a spot, then a count, so that a repeat is news
 
     def __init__(self, scene: Scene, bare: bool = False) -> None:
-        self._drawn, self._number = scene, 1
-        super().__init__(scene=first_message(scene, number=1), bare=bare)
+        super().__init__(bare=bare)
+        self._number = 0
+        self.show(scene)
 
     def show(self, scene: Scene, after_pick: bool = False) -> None:
         self._drawn, self._number = scene, self._number + 1
         cursor: Spot | None = tuple(self.cursor) or None
         with self.hold_sync():
+            self._set_images(scene)
             self.scene = first_message(scene, cursor, number=self._number, afterPick=after_pick)
             self.message = ""
             if self.pinned and not scene.shows(tuple(self.pinned)):
                 self.pinned = []
+
+    def _set_images(self, scene: Scene) -> None:
+        """Each image has a trait of its own, so one that has not changed is not sent again."""
+        for index, url in images(scene).items():
+            if not self.has_trait(name := f"image_{index}"):
+                self.add_traits(**{name: traitlets.Unicode().tag(sync=True)})
+            setattr(self, name, url)
 
     def send_details(self) -> None:
         self.details = second_message(self._drawn, number=self._number)

@@ -18,12 +18,7 @@ PNG_COLOURS = {(): 0, (2,): 4, (3,): 2, (4,): 6}  # by the shape of one pixel
 
 def first_message(scene: Scene, cursor: Spot | None = None, **more: object) -> str:
     """The finished picture, with the sentences of only those cells that may be lit right now."""
-    parts = [
-        vars(part)
-        if part.image is None
-        else vars(part) | {"image": _data_url(part.image.tobytes(), part.image.shape)}
-        for part in scene.parts.values()
-    ]
+    parts = [vars(part) | {"image": part.image is not None} for part in scene.parts.values()]
     lit = (scene.source_of(spot) for spot in (scene.start, cursor) if spot and scene.shows(spot))
     message = {
         "parts": parts,
@@ -33,6 +28,15 @@ def first_message(scene: Scene, cursor: Spot | None = None, **more: object) -> s
         "plays": scene.steps is not None,
     } | {name: getattr(scene, name) for name in ("notes", "marks", "start", "problem", "gap")}
     return _to_json(message | more)
+
+
+def images(scene: Scene) -> dict[int, str]:
+    """The pixels that the first message leaves out, as addresses, by the place of their part."""
+    return {
+        index: _data_url(part.image.tobytes(), part.image.shape)
+        for index, part in enumerate(scene.parts.values())
+        if part.image is not None
+    }
 
 
 def second_message(scene: Scene, **more: object) -> str:

@@ -21,7 +21,7 @@ from lesson_lib.views.layout import MARGIN, Layout, Rectangle
 
 DPI = 72  # so that a point is one of the scene's pixels
 LINE, NARROWEST_CAPTION = 19, 520
-LETTER = 6.2  # the least room for one in a cell, as in web/drawing.js
+LETTER = 6.2  # the least room for one in a cell, as in web/cells.js
 SQUARE = np.array([(0, 0), (1, 0), (1, 1), (0, 1)])
 ROUTE = [Path.MOVETO, Path.LINETO, Path.LINETO, Path.CURVE4, Path.CURVE4, Path.CURVE4, Path.LINETO]
 ALIGNMENTS = {"start": "left", "middle": "center", "end": "right"}

@@ -3,6 +3,7 @@ import os
 import pytest
 
 from tests.browser.lab import NO_CHROMIUM, Lab, find_chromium, start_chromium, start_server
+from tests.browser.painted import MAKE_TWINS
 
 
 @pytest.fixture(scope="module")  # a process can run one Playwright, and tests/site has its own
@@ -24,4 +25,5 @@ def server(tmp_path_factory):
 def lab(browser, server):
     """A new tab. Its kernels are shut down after the test."""
     with Lab(browser, server) as tab:
+        tab.page.add_init_script(MAKE_TWINS)
         yield tab

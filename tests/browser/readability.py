@@ -10,8 +10,9 @@ ROOMS = (280, 590, 930)  # what JupyterLab leaves an output in those windows
 FAULTS = """(canvas) => {
     const [svg, faults] = [canvas.querySelector("svg"), new Set()];
     const [frame, zoom] = [svg.getBoundingClientRect(), svg.getScreenCTM().a];
-    for (const text of svg.querySelectorAll("text")) {
-        const size = Number.parseFloat(getComputedStyle(text).fontSize) * zoom;
+    for (const text of canvas.querySelectorAll("text, .painted")) {
+        const scale = svg.contains(text) ? zoom : 1;
+        const size = Number.parseFloat(getComputedStyle(text).fontSize) * scale;
         if (text.textContent && size < 10.95) faults.add(`${text.textContent} is ${size} px`);
     }
     for (const title of svg.querySelectorAll(".pl-title")) {
@@ -28,7 +29,7 @@ DRAW_EACH = f"""async ([url, scenes, rooms]) => {{
         box.style.cssText = `position: fixed; width: ${{room}}px`;
         const canvas = new Canvas(box, () => {{}});
         const faults = scenes.flatMap((scene) => {{
-            canvas.show(JSON.parse(scene));
+            canvas.show(JSON.parse(scene), () => "data:,");
             return ({FAULTS})(canvas.root);
         }});
         canvas.close();

@@ -9,6 +9,7 @@ from pathlib import Path
 from PIL import Image
 
 from tests.browser.lab import open_lab
+from tests.browser.painted import MAKE_TWINS
 from tests.browser.widget import show
 
 GIF = Path(__file__).parents[2] / "docs" / "explorer.gif"
@@ -17,6 +18,7 @@ GIF = Path(__file__).parents[2] / "docs" / "explorer.gif"
 def main():
     frames, durations = [], []
     with open_lab() as lab:
+        lab.page.add_init_script(MAKE_TWINS)
         widget = show(lab, "explore()")
         area = widget.root.bounding_box()
 

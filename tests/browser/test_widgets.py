@@ -17,6 +17,10 @@ NOTE_TIMERS = """() => {
     window.waits = [];
     window.setTimeout = (call, wait, ...rest) => (waits.push(wait), set(call, wait, ...rest));
 }"""
+NEVER_REST = """() => {
+    const set = setTimeout;
+    window.setTimeout = (call, wait, ...rest) => set(call, wait > 500 ? 1e9 : wait, ...rest);
+}"""
 GIVE_UP_AT_ONCE = """AbortSignal.timeout = () => {
     window.gaveUp = (window.gaveUp ?? 0) + 1;
     const controller = new AbortController();
@@ -171,7 +175,7 @@ def test_a_cell_can_be_picked_again_after_a_control_has_moved_the_selection(lab)
     widget = show(lab, network, "explore_stack()")
 
     def pick_a_corner(widget, part):
-        widget.svg.locator(f"[data-part='{part}'] .pl-ground").click(
+        widget.svg.locator(f"[data-part='{part}'] .pl-area").click(
             position={"x": 4, "y": 4}, force=True
         )
 
@@ -225,9 +229,9 @@ def test_the_explorer_fits_a_laptop_in_both_themes_and_survives_saving(lab):
     widget = show(lab, "explore()")
     room, box = lab.notebook.locator(".jp-Notebook").bounding_box(), widget.root.bounding_box()
     assert box["height"] < room["height"] and box["x"] + box["width"] < room["x"] + room["width"]
-    expect(widget.cells("y").first).to_have_css("fill", "rgb(0, 0, 0)")
+    expect(widget.cells("y").first).to_have_css("color", "rgb(0, 0, 0)")
     lab.set_theme("dark")
-    expect(widget.cells("y").first).to_have_css("fill", "rgb(255, 255, 255)")
+    expect(widget.cells("y").first).to_have_css("color", "rgb(255, 255, 255)")
     expect(widget.root.locator(".widget-dropdown select")).to_have_css("color-scheme", "dark")
     assert widget.root.locator(".noUi-target").first.bounding_box()["width"] > 120
     lab.save()
@@ -235,3 +239,74 @@ def test_the_explorer_fits_a_laptop_in_both_themes_and_survives_saving(lab):
     expect(lab.output(1).locator("img")).to_be_visible()
     lab.run_all()
     expect(Widget(lab.output(1)).cells("y")).to_have_text(list("366997678"))
+
+
+def test_the_numbers_follow_a_theme_that_changed_out_of_sight_and_a_denser_screen(lab):
+    widget = show(lab, "explore()", *["print('\\n' * 60)"] * 6)
+    lab.output(7).scroll_into_view_if_needed()
+    lab.set_theme("dark")
+    lab.output(1)
+    expect(widget.cells("y").first).to_have_css("color", "rgb(255, 255, 255)")
+
+    lab.command("launcher:create")
+    lab.set_theme("light")
+    lab.open(lab.name)
+    expect(widget.cells("y").first).to_have_css("color", "rgb(0, 0, 0)")
+
+    # The emulator tells the page of a new density only along with a new size.
+    screen = {"width": 1366, "height": 760, "deviceScaleFactor": 2, "mobile": False}
+    lab.page.context.new_cdp_session(lab.page).send("Emulation.setDeviceMetricsOverride", screen)
+    lab.page.wait_for_function(
+        "(bitmap) => Math.abs(bitmap.width / bitmap.getBoundingClientRect().width - 2) < 0.01",
+        arg=widget.root.locator("canvas[data-part='y']").element_handle(),
+    )
+
+
+def test_cells_are_shaded_where_they_are_and_a_smaller_grid_leaves_nothing_behind(lab):
+    x = "np.diag([9, 0, 0, 0, 0, -9])"
+    widget = show(lab, f"explore({x}, PoolSpec('avg', 1, 1), panels=[])")
+
+    def colour(part, row, col, side):
+        """What the screen has near the corner of a cell, with the part's first size as a ruler."""
+        area = areas[part]
+        x, y = (area["width"] * (at + 0.15) / side for at in (col, row))
+        shot = Image.open(io.BytesIO(lab.page.screenshot())).convert("RGB")
+        return shot.getpixel((area["x"] + x, area["y"] + y))
+
+    areas = {p: widget.svg.locator(f"[data-part='{p}'] .pl-area").bounding_box() for p in "xy"}
+    positive, zero, negative = (colour("x", *cell, 6) for cell in [(0, 0), (0, 5), (5, 5)])
+    assert (
+        positive[2] > positive[1] > positive[0] and negative[0] > negative[2] > negative[1]
+    )  # blue, pink
+    assert zero[0] == zero[2] < 250
+    assert colour("y", 5, 5, 6) == negative
+    widget.slider("pool").press("ArrowRight")
+    expect(widget.cells("y")).to_have_count(25)
+    assert colour("y", 5, 5, 6) == (255, 255, 255)
+
+
+def test_each_channel_shows_its_own_picture_under_the_same_sheets(lab):
+    widget = show(lab, "view = explore(np.random.default_rng(0).random((5, 40, 40)))\nview")
+    sheet, plane = (widget.svg.locator(f"[data-part='x {it}'] image") for it in ("sheet", "map"))
+    before = sheet.get_attribute("href"), plane.get_attribute("href")
+    assert before[0] != before[1] and all(url.startswith("data:image/png") for url in before)
+    widget.slider("channel").press("ArrowRight")
+    expect(plane).not_to_have_attribute("href", before[1])
+    expect(sheet).to_have_attribute("href", before[0])
+    widget.slider("channel").press("ArrowLeft")
+    expect(plane).to_have_attribute("href", before[1])
+
+
+def test_a_large_pictures_steps_wait_for_a_long_rest_or_until_they_are_asked_for(lab):
+    widget = show(lab, "explore(np.eye(16), PoolSpec('avg', 2, 1))")
+    counter = widget.root.locator(".pl-counter")
+    expect(counter).to_have_text("450 steps")
+    lab.page.evaluate(NEVER_REST)
+    widget.slider("pool").press("ArrowRight")
+    expect(counter).to_have_text("… steps")
+    widget.point_at("y", 0)
+    expect(counter).to_have_text("392 steps")
+    widget.slider("pool").press("ArrowRight")
+    expect(counter).to_have_text("… steps")
+    widget.button("Next step").dispatch_event("click")
+    expect(counter).to_have_text("1 of 338")

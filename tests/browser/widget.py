@@ -2,6 +2,8 @@
 
 import re
 
+from tests.browser.painted import painted_cells
+
 IMPORTS = """import numpy as np
 from lesson_lib import PoolSpec, load_image
 from lesson_lib.widgets import *"""
@@ -15,7 +17,7 @@ class Widget:
         self.svg.wait_for(state="attached")
 
     def cells(self, part):
-        return self.svg.locator(f"[data-part='{part}'] .pl-cell")
+        return painted_cells(self.root, part)
 
     def point_at(self, part, position, click=False):
         self.svg.scroll_into_view_if_needed()

@@ -7,6 +7,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import urljoin, urlsplit
 
 from tests.browser.lab import PANEL, PATIENCE, VIEWPORT, Lab
+from tests.browser.painted import MAKE_TWINS
 
 SUB_PATH = "/a-teacher/pooling/"
 # The browser itself asks the host for the first. JupyterLite's service worker answers the second.
@@ -69,6 +70,7 @@ def watched_page(browser, site_url, viewport=VIEWPORT, **options):
     context.on("weberror", lambda event: errors.append(event.error.stack or str(event.error)))
     context.on("request", lambda request: is_outside(request.url) and outside.append(request.url))
     context.route(is_another_host, lambda route: route.abort())
+    context.add_init_script(MAKE_TWINS)
     try:
         yield context.new_page()
     finally:

@@ -6,14 +6,11 @@ import re
 from PIL import Image
 from playwright.sync_api import expect
 
+from tests.browser.painted import painted_cells as cells
 from tests.browser.readability import FAULTS
 from tests.site.hosting import watched_page
 
 expect.set_options(timeout=60_000)
-
-
-def cells(page, part):
-    return page.locator(f"[data-part='{part}'] .pl-cell")
 
 
 def visit(page, address):
@@ -84,3 +81,13 @@ def test_a_phone_can_tap_edit_and_pool_a_photo(browser, site_url):
         expect(cells(page, "y").first).to_have_text("10")
         assert page.locator(".pl-canvas").evaluate(FAULTS) == []
         assert page.evaluate("document.documentElement.scrollWidth") <= 390
+
+
+def test_the_numbers_follow_the_systems_theme_and_the_pages_switch(page, site_url):
+    page.goto(f"{site_url}explorer/")
+    inks = []
+    for change in lambda: page.emulate_media(color_scheme="dark"), page.locator("#theme").click:
+        change()
+        inks.append(page.locator(".pl-canvas").evaluate("root => getComputedStyle(root).color"))
+        expect(cells(page, "y").first).to_have_css("color", inks[-1])
+    assert inks[0] != inks[1]

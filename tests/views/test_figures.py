@@ -2,7 +2,6 @@
 
 import base64
 import io
-import json
 import os
 from xml.etree import ElementTree
 
@@ -13,7 +12,7 @@ from PIL import Image
 from lesson_lib import widgets
 from lesson_lib.formulations import loops
 from lesson_lib.views import show_curves, show_grids, show_maps, show_source, show_table
-from lesson_lib.views.encode import first_message
+from lesson_lib.views.encode import images
 from tests.widgets.driving import canvas, control, pick
 
 X = [[1, 5, 2, 0], [3, 4, 8, 6]]
@@ -134,7 +133,7 @@ def test_a_large_grid_becomes_a_heat_map_and_too_many_are_refused():
 
 def test_each_map_has_its_own_range_and_reaches_the_browser_as_a_png():
     scene = show_maps({"faint": [[0, 0.01], [0.002, 0]], "signed": [[-4, 1], [1, 1]]}).scene
-    urls = [part["image"] for part in json.loads(first_message(scene))["parts"]]
+    urls = images(scene).values()
     pictures = [Image.open(io.BytesIO(base64.b64decode(url.partition(",")[2]))) for url in urls]
     assert np.array(pictures).tolist() == [[[0, 255], [51, 0]], [[0, 255], [255, 255]]]
 

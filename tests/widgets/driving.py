@@ -103,8 +103,6 @@ def print_layouts():
     for view in [thing for thing in gc.get_objects() if type(thing) is View]:
         for _ in chain(sweep(view), wander(view)):
             sent = json.loads(canvas(view).scene)
-            for part in sent["parts"]:
-                part["image"] = part["image"] and "data:,"
             shapes = [(part["shape"], part["cell"], part["font"]) for part in sent["parts"]]
             layouts[str(shapes)] = json.dumps(sent)
     print(json.dumps([*layouts.values()]))

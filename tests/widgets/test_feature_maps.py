@@ -7,7 +7,7 @@ import pytest
 
 from lesson_lib import PoolSpec, load_image, pool2d, widgets
 from lesson_lib.scenes import loupe
-from tests.widgets.driving import assert_shows, control, pick, scene
+from tests.widgets.driving import assert_shows, canvas, control, pick, scene
 
 MAPS = np.random.default_rng(0).random((10, 40, 40)) * np.arange(10)[:, None, None]
 
@@ -97,3 +97,12 @@ def test_a_click_on_a_models_table_opens_that_layer():
     assert "overlap" in repr(view) and "1×64×111×111 → 1×64×55×55" in repr(view)
     pick(view, "layers", 3, 0)
     assert view.spec == view.specs[3] and view.y.shape == (1, 1) and view.x.shape == (13, 13)
+
+
+def test_moving_between_channels_sends_their_pictures_but_not_the_sheets_again(monkeypatch):
+    view, sent = widgets.explore(np.random.default_rng(0).random((5, 40, 40))), []
+    monkeypatch.setattr(canvas(view), "_send", lambda message, **_: sent.extend(message["state"]))
+    control(view, "channel").value = 1
+    names = list(scene(view)["parts"])
+    changed = {names[int(trait.removeprefix("image_"))] for trait in sent if "image" in trait}
+    assert {"x map", "y map"} <= changed and not changed & {"x sheet", "y sheet"}

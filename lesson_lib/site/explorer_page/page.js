@@ -25,7 +25,7 @@ const canvas = new Canvas(find("#picture"), (what, value) => {
   else if (what !== "pinned") ask(what, value);
 });
 
-function show({ scene, details, bars, message, onPhoto }) {
+function show({ scene, images, details, bars, message, onPhoto }) {
   if (details) return canvas.addDetails(JSON.parse(details));
   const busy = new Set(waiting.map(({ key }) => key));
   const drags = ({ kind }) => kind === "switch" || kind === "slider";
@@ -34,7 +34,7 @@ function show({ scene, details, bars, message, onPhoto }) {
   controls.show(find("#others .controls"), [...first.filter((control) => !drags(control)), ...rest.flat()], busy);
   find("#numbers").setAttribute("aria-pressed", !onPhoto);
   find("#photo").setAttribute("aria-pressed", onPhoto);
-  canvas.show(JSON.parse(scene));
+  canvas.show(JSON.parse(scene), (index) => images[index]);
   canvas.warn(message);
 }
 

@@ -4,10 +4,11 @@
 import { button, element, writeLines } from "./dom.js";
 import { Player } from "./player.js";
 import { Stage } from "./stage.js";
+import { watchSurroundings } from "./surroundings.js";
 
 const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
 const NOTHING = [[], [], []];
-const PAUSE_MILLISECONDS = 200; // a slider that rests this long has stopped
+const LEAST_REST = 200; // milliseconds; a slider that rests this long has stopped
 
 export class Canvas {
   cursor = null; // [part name, row, column]
@@ -20,8 +21,7 @@ export class Canvas {
     this.buildWords(element(this.root, "div", "pl-side"));
     const { svg } = this.stage;
     svg.setAttribute("role", bare ? "img" : "application");
-    this.sizes = new ResizeObserver(() => requestAnimationFrame(() => this.resize()));
-    this.sizes.observe(this.root);
+    this.stopWatching = watchSurroundings(this.root, () => this.refit());
     svg.addEventListener("pointermove", (event) => this.onMove(event));
     svg.addEventListener("pointerdown", (event) => this.onMove(event));
     if (bare) return;
@@ -29,6 +29,7 @@ export class Canvas {
     svg.setAttribute("aria-label", "Pooling diagram. Arrow keys move between cells, and G to the next grid.");
     svg.addEventListener("pointerleave", () => this.tell("cursor", this.cursor ?? []));
     svg.addEventListener("click", (event) => this.choose(this.stage.spotAt(event), this.touched));
+    for (const arrival of ["pointerenter", "focusin"]) this.root.addEventListener(arrival, () => this.wantDetails());
     this.root.addEventListener("keydown", (event) => this.onKey(event));
     this.root.addEventListener("keyup", (event) => event.key === " " && this.takes(event) && event.preventDefault());
   }
@@ -36,10 +37,11 @@ export class Canvas {
   buildWords(side) {
     this.alert = element(side, "div", "pl-alert");
     this.alert.setAttribute("role", "alert");
-    this.player = new Player(side, (step) => {
+    const showStep = (step) => {
       this.stage.replay(step === null ? [] : this.scene.steps.slice(0, step + 1));
       this.light();
-    });
+    };
+    this.player = new Player(side, showStep, () => this.wantDetails());
     this.caption = element(side, "div", "pl-caption");
     this.caption.setAttribute("aria-live", "polite");
     this.notes = element(side, "div", "pl-notes");
@@ -52,13 +54,15 @@ export class Canvas {
   }
 
   close() {
-    this.sizes.disconnect();
+    this.stopWatching();
     this.player.pause();
     clearTimeout(this.resting);
   }
 
-  show(scene) {
+  /** `imageAt(index)` is the address of a part's pixels, which travel apart from the scene. */
+  show(scene, imageAt) {
     this.scene = scene;
+    scene.parts.forEach((part, index) => (part.image &&= imageAt(index)));
     scene.byName = Object.assign(Object.create(null), ...scene.parts.map((part) => ({ [part.name]: part })));
     if (!this.stage.room) this.stage.measure();
     this.stage.draw(scene);
@@ -75,11 +79,13 @@ export class Canvas {
     this.placeEditor();
     this.light();
     clearTimeout(this.resting);
-    this.resting = setTimeout(() => this.wantDetails(), PAUSE_MILLISECONDS);
+    // Details of many cells would hold up the next key press, so they wait a millisecond for each.
+    const cells = scene.parts.reduce((sum, part) => sum + part.texts.length, 0);
+    this.resting = setTimeout(() => this.wantDetails(), Math.max(LEAST_REST, cells));
   }
 
   wantDetails() {
-    if (!this.scene.steps) this.tell("wanted", this.scene.number);
+    if (this.scene && !this.scene.steps) this.tell("wanted", this.scene.number);
   }
 
   addDetails(details) {
@@ -93,7 +99,7 @@ export class Canvas {
     this.alert.textContent = message || (this.scene?.problem ?? "");
   }
 
-  resize() {
+  refit() {
     if (!this.stage.measure() || !this.scene) return;
     this.stage.draw(this.scene);
     this.placeEditor();

@@ -23,7 +23,7 @@ function render({ model, el }) {
   };
   const canvas = new Canvas(el, tell, model.get("bare"));
   const receivers = {
-    scene: (json) => json && canvas.show(JSON.parse(json)),
+    scene: (json) => json && canvas.show(JSON.parse(json), (index) => model.get(`image_${index}`)),
     details: (json) => json && canvas.addDetails(JSON.parse(json)),
     message: (text) => canvas.warn(text),
   };

@@ -1,4 +1,5 @@
 // Play, step and scrub. `show(step)` draws a step, or the finished picture for null.
+// `ask()` sends for steps that have not come yet.
 
 import { button, element } from "./dom.js";
 
@@ -9,8 +10,8 @@ export class Player {
   step = null;
   count = 0;
 
-  constructor(parent, show) {
-    this.show = show;
+  constructor(parent, show, ask) {
+    [this.show, this.ask] = [show, ask];
     this.root = element(parent, "div", "pl-player");
     this.playButton = button(this.root, "Play", "Play or pause", () => this.toggle());
     button(this.root, "‹", "Previous step", () => this.stepBy(-1));
@@ -29,6 +30,7 @@ export class Player {
   reset(plays) {
     this.root.hidden = !plays;
     [this.count, this.step, this.waiting] = [null, null, []];
+    this.counter.textContent = "… steps";
     this.pause();
   }
 
@@ -38,8 +40,13 @@ export class Player {
     for (const press of this.waiting.splice(0)) press();
   }
 
+  onceLoaded(press) {
+    this.waiting.push(press);
+    this.ask();
+  }
+
   toggle() {
-    if (this.count === null) return this.waiting.push(() => this.toggle());
+    if (this.count === null) return this.onceLoaded(() => this.toggle());
     if (this.timer || !this.count) return this.pause();
     this.playButton.textContent = "Pause";
     const play = (step) => {
@@ -51,7 +58,7 @@ export class Player {
   }
 
   stepBy(direction) {
-    if (this.count === null) return this.waiting.push(() => this.stepBy(direction));
+    if (this.count === null) return this.onceLoaded(() => this.stepBy(direction));
     this.pauseAt(Math.max((this.step ?? (direction > 0 ? -1 : this.count)) + direction, 0));
   }
 

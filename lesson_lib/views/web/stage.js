@@ -1,24 +1,27 @@
 // The picture itself, laid out again whenever its room changes.
 
 import { element, shape } from "./dom.js";
-import { drawMarks, drawPart, paintCells } from "./drawing.js";
+import { Drawing, drawMarks } from "./drawing.js";
 import { arrange, outline, position } from "./layout.js";
 
 const [WORDS, GAP] = [204, 12]; // the least room for sentences beside the picture
 const [LAPTOP_HEIGHT, LAPTOP_ZOOM, LARGEST_ZOOM] = [450, 1.15, 3];
 
-const UNMEASURED = { width: 760, height: LAPTOP_HEIGHT, words: WORDS, zoom: 1, font: "600 13px sans-serif" };
+const UNMEASURED = { width: 760, height: LAPTOP_HEIGHT, words: WORDS, zoom: 1, family: "sans-serif", density: 1 };
 
 export class Stage {
+  drawings = new Map(); // by the name of a part
+
   constructor(root, bare) {
     [this.root, this.bare] = [root, bare];
     this.scroller = element(root, "div", "pl-stage");
+    this.underlay = element(this.scroller, "div", "pl-underlay");
     this.svg = shape(this.scroller, "svg");
     [this.grids, this.marks] = [shape(this.svg, "g"), shape(this.svg, "g")];
     this.overlay = shape(this.svg, "g", { class: "pl-overlay" });
   }
 
-  /** Note the room that there is, and say whether it has changed. A projector's is filled. */
+  /** Note the room, the ink and the screen's density, and say if any has changed. A projector is filled. */
   measure() {
     const large = this.root.closest(":fullscreen, .pl-large");
     const above = large && this.root.getBoundingClientRect().top - large.getBoundingClientRect().top + large.scrollTop;
@@ -26,32 +29,39 @@ export class Stage {
     const [before, style] = [this.room, getComputedStyle(this.root)];
     if (!room.width) return false;
     const words = (WORDS * Number.parseFloat(style.fontSize)) / 13 + GAP;
-    this.room = { ...room, words, zoom: large ? LARGEST_ZOOM : LAPTOP_ZOOM, font: `600 13px ${style.fontFamily}` };
-    return before?.width !== room.width || before.zoom !== this.room.zoom;
+    const look = { family: style.fontFamily, ink: style.color, density: devicePixelRatio };
+    this.room = { ...room, ...look, words, zoom: large ? LARGEST_ZOOM : LAPTOP_ZOOM };
+    return ["width", "zoom", "ink", "density"].some((name) => before?.[name] !== this.room[name]);
   }
 
   draw(scene) {
-    const before = new Map(this.scene?.parts.map((part) => [part.name, { ...part }]));
     this.scene = scene;
     this.fit();
-    for (const part of scene.parts) drawPart(this.grids, scene, part, before.get(part.name));
-    for (const [name, { group }] of before) if (!scene.byName[name]) group.remove();
+    for (const [name, drawing] of this.drawings) {
+      if (scene.byName[name]) continue;
+      drawing.remove();
+      this.drawings.delete(name);
+    }
+    for (const { name } of scene.parts) {
+      if (!this.drawings.has(name)) this.drawings.set(name, new Drawing(this.underlay, this.grids, name));
+    }
+    this.replay([]);
     this.marks.replaceChildren();
     drawMarks(this.marks, scene, scene.marks);
-    this.stepped = false;
   }
 
   /** Sentences go beside the picture if that wraps none of its rows, and otherwise below. */
   fit() {
-    const { width: room, height: tallest, words, zoom: most, font } = this.room ?? UNMEASURED;
-    const { width, height } = arrange(this.scene, room, font);
+    const { width: room, height: tallest, words, zoom: most, family } = this.room ?? UNMEASURED;
+    const { width, height } = arrange(this.scene, room, `600 13px ${family}`);
     const beside = !this.bare && width + words <= room;
     this.zoom = Math.max(1, Math.min(this.bare ? 1 : most, tallest / height, (room - beside * words) / width));
     this.root.classList.toggle("pl-beside", beside);
     this.root.classList.toggle("pl-tall", height > tallest + 60);
     this.root.style.setProperty("--pl-focus", this.scene.palette[1]);
     this.svg.setAttribute("viewBox", `0 0 ${width} ${height}`);
-    Object.assign(this.svg.style, { width: `${width * this.zoom}px`, height: `${height * this.zoom}px` });
+    const size = { width: `${width * this.zoom}px`, height: `${height * this.zoom}px` };
+    for (const layer of [this.underlay, this.svg]) Object.assign(layer.style, size);
   }
 
   light(boxes, arrows) {
@@ -61,14 +71,14 @@ export class Stage {
 
   /** Show the cells as these steps leave them. With no steps, show the finished picture. */
   replay(steps) {
-    if (!steps.length && !this.stepped) return;
-    this.stepped = steps.length > 0;
     const changed = new Map(this.scene.parts.map((part) => [part, []]));
     for (const [name, row, col, ...contents] of steps.flatMap((step) => step[3])) {
       const part = this.scene.byName[name];
       changed.get(part)[position(part, row, col)] = contents;
     }
-    for (const [part, changes] of changed) paintCells(this.scene, part, changes);
+    const { family, ink, density } = this.room ?? UNMEASURED;
+    const look = { family, ink, density, zoom: this.zoom };
+    for (const [part, changes] of changed) this.drawings.get(part.name).show(this.scene, part, changes, look);
   }
 
   /** A cell's place in `texts`, or -1 if it is not on show. */
