@@ -132,9 +132,10 @@ def _draw_mark(axes: Axes, layout: Layout, mark: Box) -> None:
     if mark.style == "ring":
         part = layout.parts[mark.part]
         look: dict[str, Any] = {"fill": False, "ec": palette.INK, "lw": 1.2}
-        if len(part.texts[part.position(mark.top, mark.left) or 0]) < 3:
+        text = part.texts[part.position(mark.top, mark.left) or 0]
+        if 0 < len(text) < 3:  # a cell that a step has yet to fill gets no ring
             axes.add_artist(Ellipse((x + wide / 2, y + tall / 2), wide - 3, tall - 3, **look))
-        else:  # a circle would touch a long number
+        elif text:  # a circle would touch a long number
             corner, shape = (x + 1.5, y + 1.5), "round,pad=0,rounding_size=5"
             axes.add_artist(FancyBboxPatch(corner, wide - 3, tall - 3, shape, **look))
         return

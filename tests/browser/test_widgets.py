@@ -217,6 +217,9 @@ def test_pointing_in_im2col_comparisons_and_the_stepper(lab):
     widget.point_at("matrix", 5)
     for part in "x", "y":
         expect(widget.svg.locator(f".pl-solid[data-on='{part}']")).to_have_count(1)
+    expect(widget.svg.locator(".pl-ring")).to_have_count(6)
+    widget.button("Next step").click()
+    expect(widget.svg.locator(".pl-ring")).to_have_count(1)  # none on the rows still to be filled
     (comparison := Widget(lab.output(2))).point_at("dx B", 2)
     expect(comparison.caption).to_contain_text("dx[1,0] = dy[0,0]/3")
     stepper = Widget(lab.output(3))

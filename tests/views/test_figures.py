@@ -3,16 +3,19 @@
 import base64
 import io
 import os
+from itertools import islice
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from matplotlib.patches import Ellipse
 from PIL import Image
 
 from lesson_lib import widgets
 from lesson_lib.formulations import loops
 from lesson_lib.views import show_curves, show_grids, show_maps, show_source, show_table
 from lesson_lib.views.encode import images
+from lesson_lib.views.saving import _frames
 from tests.widgets.driving import canvas, control, pick
 
 X = [[1, 5, 2, 0], [3, 4, 8, 6]]
@@ -94,6 +97,13 @@ def test_a_gif_keeps_the_empty_cells(tmp_path):
     view.save(tmp_path / "steps.gif")
     with Image.open(tmp_path / "steps.gif") as gif:
         assert 235 < gif.convert("L").getpixel((int(1.5 * 209), int(1.5 * 227))) < 246
+
+
+def test_a_frame_rings_no_winner_that_is_still_to_be_written():
+    scene = widgets.explore_im2col()._app.drawn
+    frames = islice(_frames(scene, scene.steps()), 3)
+    rings = [sum(type(patch) is Ellipse for patch in frame.axes[0].patches) for frame in frames]
+    assert rings == [1, 2, 3]
 
 
 def test_saving_expands_the_home_folder_and_names_a_missing_one(tmp_path, monkeypatch):

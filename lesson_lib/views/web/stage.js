@@ -7,7 +7,7 @@ import { arrange, outline, position } from "./layout.js";
 const [WORDS, GAP] = [204, 12]; // the least room for sentences beside the picture
 const [LAPTOP_HEIGHT, LAPTOP_ZOOM, LARGEST_ZOOM] = [450, 1.15, 3];
 
-const UNMEASURED = { width: 760, height: LAPTOP_HEIGHT, words: WORDS, zoom: 1, family: "sans-serif", density: 1 };
+const UNMEASURED = { width: 760, height: LAPTOP_HEIGHT, words: WORDS, zoom: 1, family: "sans-serif", ink: "gray", density: 1 };
 
 export class Stage {
   drawings = new Map(); // by the name of a part
@@ -46,8 +46,6 @@ export class Stage {
       if (!this.drawings.has(name)) this.drawings.set(name, new Drawing(this.underlay, this.grids, name));
     }
     this.replay([]);
-    this.marks.replaceChildren();
-    drawMarks(this.marks, scene, scene.marks);
   }
 
   /** Sentences go beside the picture if that wraps none of its rows, and otherwise below. */
@@ -79,6 +77,10 @@ export class Stage {
     const { family, ink, density } = this.room ?? UNMEASURED;
     const look = { family, ink, density, zoom: this.zoom };
     for (const [part, changes] of changed) this.drawings.get(part.name).show(this.scene, part, changes, look);
+    const ringsNothing = ([name, row, col, , , style]) =>
+      style === "ring" && changed.get(this.scene.byName[name])?.[this.position([name, row, col])]?.[0] === "";
+    this.marks.replaceChildren();
+    drawMarks(this.marks, this.scene, this.scene.marks.filter((mark) => !ringsNothing(mark)));
   }
 
   /** A cell's place in `texts`, or -1 if it is not on show. */
