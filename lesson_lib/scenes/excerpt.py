@@ -10,6 +10,7 @@ from itertools import product
 import numpy as np
 
 from lesson_lib.arrays import Array
+from lesson_lib.backends.numpy_backend import NumpyBackend
 from lesson_lib.formulations import FORMULATIONS
 from lesson_lib.formulations.layer import Layer
 from lesson_lib.geometry import Axis, Windows, place_windows
@@ -79,12 +80,12 @@ class Excerpt:
         return cell[0] in self.real_inputs[0] and cell[1] in self.real_inputs[1]
 
     def winners(self) -> set[Cell]:
-        """The cells that win a window. In the usual case a layer names them sooner than a trace."""
+        """The cells that win a window. In the usual case NumPy names them sooner than a trace."""
         if self.spec.mode != "max":
             return set()
         if self.spec.ties == "first" and self.spec.border == "skip" and self.x.size < COMPILED_FROM:
-            (layer := layer_for(self.x, self.spec)).forward(self.x)
-            return {divmod(int(cell), self.x.shape[1]) for cell in np.asarray(layer.indices).flat}
+            indices = NumpyBackend().indices(self.x[None, None], self.placed)
+            return {divmod(cell, self.x.shape[1]) for cell in indices.ravel().tolist()}
         return {cell for output in self.touching for cell in self.window(output).winners}
 
     def rivals(self, output: Cell) -> list[Tap]:
