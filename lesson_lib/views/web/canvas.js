@@ -62,7 +62,7 @@ export class Canvas {
   /** `imageAt(index)` is the address of a part's pixels, which travel apart from the scene. */
   show(scene, imageAt) {
     this.scene = scene;
-    scene.parts.forEach((part, index) => (part.image &&= imageAt(index)));
+    for (const [index, part] of scene.parts.entries()) part.image &&= imageAt(index);
     scene.byName = Object.assign(Object.create(null), ...scene.parts.map((part) => ({ [part.name]: part })));
     if (!this.stage.room) this.stage.measure();
     this.stage.draw(scene);

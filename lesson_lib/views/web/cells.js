@@ -68,7 +68,8 @@ function write(pen, cells, part, family) {
   let font;
   for (const { box, text, hatched } of cells) {
     const size = hatched ? 11 : part.font;
-    if (size !== font) pen.font = `${(font = size)}px ${family}`; // setting it is slow
+    if (size !== font) pen.font = `${size}px ${family}`; // setting it is slow
+    font = size;
     pen.globalAlpha = hatched || text === "0" ? FAINT : 1;
     const shown = text.length * LETTER > part.cell[0] ? "…" : text; // pointing will show it
     pen.fillText(shown, box.x + box.width / 2, box.y + box.height / 2 + 0.36 * size);
