@@ -19,6 +19,9 @@ FAULTS = """(canvas) => {
         const { right } = title.getBoundingClientRect();
         if (right > frame.right + 1) faults.add(`${title.textContent} is cut off`);
     }
+    const [slider, counter] = [".pl-player input", ".pl-counter"].map(
+        (name) => canvas.querySelector(name).getBoundingClientRect());
+    if (counter.top > slider.bottom) faults.add("the count of steps has left its slider");
     if (canvas.scrollWidth > canvas.clientWidth + 1) faults.add("it spills out of its room");
     return [...faults];
 }"""

@@ -20,10 +20,11 @@ export class Player {
     this.speed.setAttribute("aria-label", "Speed");
     for (const name in SPEEDS) element(this.speed, "option", "", name);
     this.speed.value = "1×";
-    this.scrubber = Object.assign(element(this.root, "input"), { type: "range", min: 0 });
+    const progress = element(this.root, "div", "pl-progress");
+    this.scrubber = Object.assign(element(progress, "input"), { type: "range", min: 0 });
     this.scrubber.setAttribute("aria-label", "Step");
     this.scrubber.addEventListener("input", () => this.pauseAt(this.scrubber.valueAsNumber));
-    this.counter = element(this.root, "span", "pl-counter");
+    this.counter = element(progress, "span", "pl-counter");
   }
 
   /** A new scene has come. Until its steps do, whatever is pressed waits for them. */
