@@ -15,7 +15,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from lesson_lib.files.bundled import lessons
-from lesson_lib.workspace.saving import WIDGET_VIEW
+from lesson_lib.workspace.save_hook import WIDGET_VIEW
 from tests.browser.lab import PATIENCE, Lab, Server, start_chromium
 
 STAND_INS = """

@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 
 from lesson_lib.files.bundled import lessons
-from lesson_lib.workspace.saving import WIDGET_VIEW
+from lesson_lib.workspace.save_hook import WIDGET_VIEW
 from tests.browser.lab import Lab, start_chromium, start_server
 
 LESSON = "01_max_pooling.ipynb"  # it has widgets, exercises and a photo from assets/

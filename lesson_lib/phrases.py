@@ -47,3 +47,21 @@ def listed(items: Iterable[object], most: int = 6) -> str:
     if len(words) > most:
         words = [*words[: most - 1], f"{len(words) - most + 1} more"]
     return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
+
+
+def text_table(rows: Iterable[Iterable[object]], left_columns: int | None = None) -> list[str]:
+    """The lines of a table. Columns after the first `left_columns` are aligned to the right.
+
+    >>> text_table([["layer", "cells"], ["pool1", 4]], left_columns=1)
+    ['layer  cells', 'pool1      4']
+    """
+    cells = [[str(cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    lines = []
+    for row in cells:
+        padded = []
+        for column, (cell, width) in enumerate(zip(row, widths, strict=True)):
+            on_the_left = left_columns is None or column < left_columns
+            padded.append(cell.ljust(width) if on_the_left else cell.rjust(width))
+        lines.append("  ".join(padded).rstrip())
+    return lines

@@ -24,4 +24,4 @@ def test_the_library_imports_nothing_else_of_ours():
     imported = {
         name.split(".")[1] for text in SOURCES.values() for name in library_imports(ast.parse(text))
     }
-    assert imported == set(FOLDERS)
+    assert imported == {*FOLDERS, "jit"}

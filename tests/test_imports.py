@@ -13,11 +13,11 @@ from tests.promises.signatures import library_imports
 PACKAGE = Path(lesson_lib.__file__).parent
 MODULES = sorted(PACKAGE.rglob("*.py"))
 LAYERS = [
-    "core",
+    "core jit",
     "backends",
     "formulations",
     "files phrases",
-    "__init__ spec jit",
+    "__init__ spec",
     "conventions",
     "diagnosis",
     "experiments",

@@ -10,8 +10,8 @@ import numpy as np
 
 from lesson_lib.core.arrays import Array
 from lesson_lib.core.axes import Span, Spans
-from lesson_lib.core.jit import inlined, kernel
 from lesson_lib.core.rules import add_to_norm, norm_share, padding_cells, padding_wins, power
+from lesson_lib.jit import inlined, kernel
 
 CLEARED_AT_ONCE = 2048  # cells of dx, for each row that a window steps down
 Todo = tuple[Array, Array]  # which rows of y to fill, counted through all samples; which channels

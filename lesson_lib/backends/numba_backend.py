@@ -13,8 +13,8 @@ from lesson_lib.backends.any_window import Todo
 from lesson_lib.backends.payoff import TUNED_FROM, tuning_pays
 from lesson_lib.core.arrays import Array, result_type
 from lesson_lib.core.geometry import Windows
-from lesson_lib.core.jit import HAS_COMPILER, SCALAR_COST, copy_in_threads, in_parts, in_threads
 from lesson_lib.core.rules import needs_x
+from lesson_lib.jit import HAS_COMPILER, SCALAR_COST, copy_in_threads, in_parts, in_threads
 
 if HAS_COMPILER:  # vector instructions have no meaning in plain Python
     from lesson_lib.backends.tuned import choice

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from lesson_lib.benchmark import peers, schedule, scoreboard, worker
 from lesson_lib.benchmark.first_calls import time_first_calls
-from lesson_lib.files.writing import CommandError, write_whole, writing_in
+from lesson_lib.files.safe_write import CommandError, write_whole, writing_in
 
 
 def report_benchmark(effort: str, json_file: Path | None, chart_file: Path | None) -> None:

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from importlib.metadata import version
 
 from lesson_lib.cli.commands import add_commands, path
+from lesson_lib.files.safe_write import CommandError
 from lesson_lib.files.terminal import safe_printing
-from lesson_lib.files.writing import CommandError
-from lesson_lib.workspace.copying import DEFAULT_FOLDER, default_folder
 from lesson_lib.workspace.launch import launch
+from lesson_lib.workspace.lesson_copies import DEFAULT_FOLDER, default_folder
 
 __all__ = ["main"]
 

@@ -7,8 +7,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 from lesson_lib.conventions.models.report import report_model
-from lesson_lib.site.serving import EVERY_ADDRESS, LOOPBACK, serve
-from lesson_lib.workspace.copying import copy_lessons, reset_lesson
+from lesson_lib.site.server import EVERY_ADDRESS, LOOPBACK, serve
+from lesson_lib.workspace.lesson_copies import copy_lessons, reset_lesson
 from lesson_lib.workspace.progress import report_progress
 from lesson_lib.workspace.refresh import refresh
 

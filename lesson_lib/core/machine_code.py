@@ -8,7 +8,7 @@ from typing import Any
 from numba.core.caching import FunctionCache
 
 _PACKAGE = Path(__file__).parents[1]
-_INLINABLE = ("core/*.py", "backends/**/*.py", "formulations/**/*.py")
+_INLINABLE = ("jit.py", "core/*.py", "backends/**/*.py", "formulations/**/*.py")
 _SOURCES = sorted(path for pattern in _INLINABLE for path in _PACKAGE.glob(pattern))
 SOURCE_STAMP = sha256(b"".join(path.read_bytes() for path in _SOURCES if path.is_file())).digest()
 

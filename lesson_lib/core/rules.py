@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from lesson_lib.core.axes import Span
-from lesson_lib.core.jit import compilable
 from lesson_lib.core.spec import PoolSpec
+from lesson_lib.jit import compilable
 
 
 def needs_x(spec: PoolSpec) -> bool:

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lesson_lib.diagnosis.running import differences, numbers
+from lesson_lib.diagnosis.runs import differences, numbers
 from lesson_lib.phrases import number
 
 MOST_CELLS = 300

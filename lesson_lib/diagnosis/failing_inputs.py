@@ -11,7 +11,7 @@ from lesson_lib.core.arrays import Array
 from lesson_lib.core.geometry import place_windows
 from lesson_lib.core.spec import PoolSpec, changed_fields
 from lesson_lib.diagnosis.reference import right_dx
-from lesson_lib.diagnosis.running import Case, agree
+from lesson_lib.diagnosis.runs import Case, agree
 from lesson_lib.diagnosis.trials import REFUSAL, Examination, Trial, data_names
 
 Trait = tuple[str, str, Any]  # how to say that it holds, and that it does not; whether it holds

@@ -10,7 +10,7 @@ import numpy as np
 
 from lesson_lib.core.arrays import Array
 from lesson_lib.diagnosis.cards import Mistake
-from lesson_lib.diagnosis.running import Case
+from lesson_lib.diagnosis.runs import Case
 from lesson_lib.diagnosis.trials import AXES, Examination, data_names
 from lesson_lib.diagnosis.wrong_poolings import other_poolings
 from lesson_lib.phrases import fraction

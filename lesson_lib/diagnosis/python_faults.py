@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from lesson_lib.diagnosis.cards import Mistake
-from lesson_lib.diagnosis.probing import cells_named
-from lesson_lib.diagnosis.running import agree, passed_through
-from lesson_lib.diagnosis.stopping import was_stopped
+from lesson_lib.diagnosis.dependencies import cells_named
+from lesson_lib.diagnosis.runs import agree, passed_through
 from lesson_lib.diagnosis.trials import REFUSAL, STAIN, Examination, Trial, data_names
+from lesson_lib.diagnosis.watchdog import was_stopped
 
 MEANINGS = tomllib.loads(Path(__file__).with_name("exceptions.toml").read_text(encoding="utf-8"))
 ENDLESS = Mistake(

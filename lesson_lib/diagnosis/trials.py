@@ -9,8 +9,8 @@ import numpy as np
 
 from lesson_lib.core.arrays import Array
 from lesson_lib.core.spec import PoolSpec
-from lesson_lib.diagnosis.running import Case, Outcome, agree, numbers, pictures_hidden, run
-from lesson_lib.diagnosis.stopping import was_stopped
+from lesson_lib.diagnosis.runs import Case, Outcome, agree, numbers, pictures_hidden, run
+from lesson_lib.diagnosis.watchdog import was_stopped
 
 REFUSAL = "a ValueError"  # the expected result of an input that must be refused
 STAIN = 7.777777e77

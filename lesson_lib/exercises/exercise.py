@@ -9,7 +9,7 @@ import numpy as np
 
 from lesson_lib.core.spec import PoolSpec
 from lesson_lib.diagnosis.cards import Mistake
-from lesson_lib.diagnosis.running import Case
+from lesson_lib.diagnosis.runs import Case
 
 
 class Wrong(Exception):

@@ -6,7 +6,7 @@ import numpy as np
 
 from lesson_lib.core.arrays import Array
 from lesson_lib.core.spec import PoolSpec
-from lesson_lib.core.tracing import trace
+from lesson_lib.core.traces import trace
 
 
 def by_plane(function: Callable[..., Array], *arrays: Array) -> Array:

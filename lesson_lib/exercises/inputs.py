@@ -9,7 +9,7 @@ import numpy as np
 from lesson_lib.core.arrays import Array
 from lesson_lib.core.spec import PoolSpec
 from lesson_lib.diagnosis.reference import fillings, hard_maxima
-from lesson_lib.diagnosis.running import numbers
+from lesson_lib.diagnosis.runs import numbers
 from lesson_lib.exercises.exercise import Mistake, Wrong
 
 LONGEST_SIDE, LARGEST_VALUE = 32, 100_000

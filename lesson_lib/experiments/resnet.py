@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike
 
 from lesson_lib.core.arrays import Array, Shape, as_numbers
 from lesson_lib.core.spec import PoolSpec, check_spec
-from lesson_lib.experiments.cropping import crop
 from lesson_lib.experiments.network import softmax
+from lesson_lib.experiments.photo_crop import crop
 from lesson_lib.files.bundled import ASSETS
 from lesson_lib.formulations.dispatch import pool2d
 

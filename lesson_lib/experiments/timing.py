@@ -14,11 +14,11 @@ from numpy.typing import ArrayLike
 
 from lesson_lib.backends.payoff import tuned_at_once
 from lesson_lib.core.arrays import Array, as_numbers, result_type
-from lesson_lib.core.jit import HAS_COMPILER, in_parts, kernel
 from lesson_lib.core.spec import PoolSpec
 from lesson_lib.experiments.pure_python import PythonPool
 from lesson_lib.formulations.dispatch import DispatchPool
 from lesson_lib.formulations.layer import Layer
+from lesson_lib.jit import HAS_COMPILER, in_parts, kernel
 
 __all__ = ["best_time", "memory_limit", "peak_memory"]
 

@@ -7,10 +7,10 @@ import numpy as np
 
 from lesson_lib.core import fields
 from lesson_lib.core.arrays import Array
-from lesson_lib.core.jit import HAS_COMPILER
 from lesson_lib.core.spec import PoolSpec
 from lesson_lib.experiments.digits import Examples, Question, Task, make_task
 from lesson_lib.experiments.network import Network, Pooling, softmax
+from lesson_lib.jit import HAS_COMPILER
 
 BATCH = 50
 EPOCHS = 6

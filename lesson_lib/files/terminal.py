@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from typing import Any, TextIO
 
-from lesson_lib.files.writing import CommandError
+from lesson_lib.files.safe_write import CommandError
 
 CLOSED_PIPE = (errno.EPIPE, errno.EINVAL)  # Windows gives the second
 

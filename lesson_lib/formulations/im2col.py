@@ -23,12 +23,12 @@ from lesson_lib.core.arrays import (
 )
 from lesson_lib.core.axes import Axis
 from lesson_lib.core.geometry import Windows, place_windows
-from lesson_lib.core.jit import in_threads
 from lesson_lib.core.limits import check_limit
 from lesson_lib.core.rules import needs_x
 from lesson_lib.core.spec import PoolSpec, check_spec
 from lesson_lib.formulations import matrix_kernels as kernels
 from lesson_lib.formulations.layer import Layer
+from lesson_lib.jit import in_threads
 
 __all__ = ["col2im", "im2col"]
 

@@ -13,9 +13,9 @@ from lesson_lib.core.arrays import Array, to_planes
 from lesson_lib.core.axes import Span, Spans
 from lesson_lib.core.fields import Pair
 from lesson_lib.core.geometry import Windows
-from lesson_lib.core.jit import in_threads, inlined, kernel
 from lesson_lib.core.rules import needs_x, padding_cells, power, relative_size
 from lesson_lib.formulations.layer import Layer
+from lesson_lib.jit import in_threads, inlined, kernel
 
 Frame = tuple[int, int, int]  # the padded plane: rows above x, columns left of x, and full width
 

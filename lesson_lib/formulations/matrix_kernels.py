@@ -8,8 +8,8 @@ from math import isnan
 import numpy as np
 
 from lesson_lib.core.arrays import Array
-from lesson_lib.core.jit import kernel
 from lesson_lib.core.rules import add_to_norm, norm_share, power
+from lesson_lib.jit import kernel
 
 
 @kernel

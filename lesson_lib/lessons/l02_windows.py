@@ -9,7 +9,7 @@ import numpy as np
 
 from lesson_lib import PoolSpec, trace
 from lesson_lib.core.geometry import Axis
-from lesson_lib.diagnosis.running import numbers
+from lesson_lib.diagnosis.runs import numbers
 from lesson_lib.exercises.exercise import Case, Example, Function, Mistake, Wrong
 from lesson_lib.exercises.guessing.question import Choice, Number, Option, Slip
 from lesson_lib.exercises.inputs import wrong_form

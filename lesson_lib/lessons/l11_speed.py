@@ -9,13 +9,13 @@ import numpy as np
 
 from lesson_lib import PoolSpec, pool2d
 from lesson_lib.core.geometry import place_windows
-from lesson_lib.core.jit import HAS_COMPILER
-from lesson_lib.diagnosis.running import agree
+from lesson_lib.diagnosis.runs import agree
 from lesson_lib.exercises.exercise import Case, Function, Mistake, Wrong
 from lesson_lib.exercises.guessing.question import Choice, Number, Option, Slip
 from lesson_lib.exercises.imitations import pooled
 from lesson_lib.exercises.inputs import planes_for_max
 from lesson_lib.formulations.im2col import matrix_shape
+from lesson_lib.jit import HAS_COMPILER
 
 X = np.ones((8, 8), np.float32)
 CALLS: list[np.ndarray] = [X, X + 1, np.ones((20, 20), np.float32), X.astype(np.float64)]

@@ -8,7 +8,7 @@ import numpy as np
 from lesson_lib import pool2d, trace
 from lesson_lib.conventions import from_framework
 from lesson_lib.core.arrays import Array
-from lesson_lib.diagnosis.running import agree
+from lesson_lib.diagnosis.runs import agree
 from lesson_lib.exercises.exercise import Case, Example, Function, Mistake, Wrong
 from lesson_lib.exercises.guessing.question import Grid, Number, Slip
 from lesson_lib.exercises.imitations import pooled

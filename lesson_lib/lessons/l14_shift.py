@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from lesson_lib import PoolSpec, load_image
-from lesson_lib.diagnosis.running import numbers
+from lesson_lib.diagnosis.runs import numbers
 from lesson_lib.exercises.exercise import Case, Example, Function, Mistake, Wrong
 from lesson_lib.exercises.guessing.question import Choice, Grid, Number, Option, Slip
 from lesson_lib.exercises.imitations import pooled

@@ -8,7 +8,7 @@ import numpy as np
 
 from lesson_lib import PoolSpec
 from lesson_lib.diagnosis.reference import hard_maxima
-from lesson_lib.diagnosis.running import agree
+from lesson_lib.diagnosis.runs import agree
 from lesson_lib.exercises.exercise import Case, Example, Function, Mistake, Wrong
 from lesson_lib.exercises.guessing.question import Choice, Option
 from lesson_lib.exercises.imitations import pooled, routed

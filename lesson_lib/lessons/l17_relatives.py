@@ -7,7 +7,7 @@ import numpy as np
 
 from lesson_lib import PoolSpec, pool2d
 from lesson_lib.core.arrays import Array
-from lesson_lib.diagnosis.running import agree
+from lesson_lib.diagnosis.runs import agree
 from lesson_lib.exercises.exercise import Case, Function, Mistake, Wrong
 from lesson_lib.exercises.guessing.question import Choice, Number, Option, Slip
 from lesson_lib.exercises.inputs import fillings, planes

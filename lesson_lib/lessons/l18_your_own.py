@@ -10,7 +10,7 @@ import numpy as np
 from lesson_lib import PoolSpec, pool1d, pool2d
 from lesson_lib.conventions import from_framework, read_layer
 from lesson_lib.core.arrays import Array
-from lesson_lib.diagnosis.running import agree
+from lesson_lib.diagnosis.runs import agree
 from lesson_lib.exercises.exercise import Case, Example, Function, Mistake, Wrong
 from lesson_lib.exercises.guessing.question import Choice, Grid, Option, Slip
 from lesson_lib.exercises.imitations import pooled

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from lesson_lib.site import cells
 from lesson_lib.site.prose import UNTIL_GUESSED, code_html, link_to_install, markdown_html
-from lesson_lib.workspace.saving import OURS
+from lesson_lib.workspace.save_hook import OURS
 
 Openings = Mapping[str, Sequence[dict[str, Any]]]  # by a cell's number: its figures, as first drawn
 
@@ -21,7 +21,7 @@ NEEDS_INSTALL = "<figcaption>To run this yourself, use the installed course.</fi
 STORED = "The result below is stored with the course. Your browser did not compute it."
 
 
-class Block(NamedTuple):
+class ArticlePiece(NamedTuple):
     html: str
     is_guess: bool = False
     is_answer: bool = False
@@ -75,12 +75,12 @@ class Article:
             if "notebook-only" not in cell.metadata.get("tags", []) and cell.cell_type != "raw":
                 yield number, cell
 
-    def _blocks(self, number: int, cell: Any, openings: Openings | None) -> list[Block]:
+    def _blocks(self, number: int, cell: Any, openings: Openings | None) -> list[ArticlePiece]:
         tags = cell.metadata.get("tags", [])
         if cell.cell_type == "markdown":
             prose = link_to_install(UNTIL_GUESSED.sub(r"\1", markdown_html(cell.source)))
             pieces = [prose] if "<details" in prose else filter(None, HEADING.split(prose))
-            return [Block(piece, is_answer="answer" in tags) for piece in pieces]
+            return [ArticlePiece(piece, is_answer="answer" in tags) for piece in pieces]
         called = cells.calls(cell.source)
         html = code_html(cell.source, cells.hidden_lines(cell.source, tags))
         if _trains(cell):
@@ -93,7 +93,7 @@ class Article:
             html += (
                 f'<p><a class="action" href="{self.notebook_link}">Do this in the notebook</a></p>'
             )
-        return [Block(html, "predict" in called, "answer" in tags)]
+        return [ArticlePiece(html, "predict" in called, "answer" in tags)]
 
 
 def is_figure(output: Any) -> bool:
@@ -125,7 +125,7 @@ def _trains(cell: Any) -> bool:
     return cell.cell_type == "code" and "can_train" in cells.calls(cell.source)
 
 
-def _behind_guesses(blocks: list[Block]) -> Iterator[str]:
+def _behind_guesses(blocks: list[ArticlePiece]) -> Iterator[str]:
     """A guess hides the rest of its section, and of a later one that has an `answer` cell."""
     starts = [0, *(at for at, block in enumerate(blocks) if block.is_guess), len(blocks)]
     yield from (block.html for block in blocks[: starts[1]])

@@ -7,8 +7,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from zipfile import ZipFile
 
-from lesson_lib.files.writing import CommandError
-from lesson_lib.site import trimming
+from lesson_lib.files.safe_write import CommandError
+from lesson_lib.site import archives
 from lesson_lib.site.tools import run, run_in_pyodide
 
 PYODIDE = "pyodide@314.0.8"
@@ -23,7 +23,7 @@ KERNEL_WHEELS = "@jupyterlite/pyodide-kernel-extension/static/pypi"
 
 def recipe() -> str:
     """A hash of all that decides what is downloaded."""
-    files = __file__, trimming.__file__, WHEELS
+    files = __file__, archives.__file__, WHEELS
     return hashlib.sha256(b"".join(Path(file).read_bytes() for file in files)).hexdigest()[:12]
 
 
@@ -47,7 +47,7 @@ def downloads() -> Path:
 
 def trim(folder: Path, runtime: Path) -> None:
     """Trim and compile the archives in `folder`."""
-    code = f"{Path(trimming.__file__).read_text(encoding='utf-8')}\ntrim_archives()"
+    code = f"{Path(archives.__file__).read_text(encoding='utf-8')}\ntrim_archives()"
     run_in_pyodide("compile Python for the browser", runtime, code, folder=folder)
 
 

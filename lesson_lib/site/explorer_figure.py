@@ -11,10 +11,10 @@ from lesson_lib.site.figures import Figure, Message
 from lesson_lib.views.scene import Scene
 from lesson_lib.widgets.explorer import CONTROLS, Explorer
 from lesson_lib.widgets.photo import PANELS, Photo
-from lesson_lib.widgets.resnet import Network
+from lesson_lib.widgets.resnet import ResNetView
 from lesson_lib.widgets.shared.address import TRACKING, State, read_address, to_address
 from lesson_lib.widgets.shared.examples import EXAMPLE
-from lesson_lib.widgets.shared.inputs import Pooling
+from lesson_lib.widgets.shared.inputs import PooledInputs
 from lesson_lib.widgets.shared.spec_controls import BASIC, SpecControls
 
 OPENING = "mode=max&pool_size=2&shape=4&gradient=false"
@@ -32,8 +32,8 @@ class ExplorerFigure(Figure):
         return Photo("camera", SpecControls(PoolSpec(), (*BASIC, "more")), PANELS)
 
     @cached_property
-    def network(self) -> Network:
-        return Network("chelsea", AS_TRAINED)
+    def network(self) -> ResNetView:
+        return ResNetView("chelsea", AS_TRAINED)
 
     def act(self, kind: str, value: Any, content: bytes) -> Iterable[Scene]:
         if kind == "opened":
@@ -102,7 +102,7 @@ class ExplorerFigure(Figure):
     def _address(self) -> str:
         """It has the edited cells on every tab, so that they survive Back and a reload."""
         view = getattr(self, self.tab)
-        pooling = Pooling(self.numbers.inputs, view.app.pooling.settings)
+        pooling = PooledInputs(self.numbers.inputs, view.app.pooling.settings)
         pooling.dys = self.numbers.pooling.dys
         if self.tab == "numbers":
             return to_address(pooling) + "&gradient=false" * (not view.gradient.value)

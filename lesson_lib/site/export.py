@@ -11,7 +11,7 @@ import jinja2
 import nbformat
 
 from lesson_lib.files import bundled
-from lesson_lib.files.writing import CommandError, write_whole, writing_in
+from lesson_lib.files.safe_write import CommandError, write_whole, writing_in
 from lesson_lib.site.article import Article, Openings, embedded
 from lesson_lib.site.prose import markdown_html
 

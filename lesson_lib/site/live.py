@@ -6,15 +6,15 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from lesson_lib.files.bundled import lessons
-from lesson_lib.files.writing import writing_in
+from lesson_lib.files.safe_write import writing_in
 from lesson_lib.site.article import Article
 from lesson_lib.site.export import not_ours, page_names, read_articles, refuse_to_replace
 from lesson_lib.site.lite import write_lite
 from lesson_lib.site.network import write_network
 from lesson_lib.site.scripted import EXPLORER, FILES, write_pages
 from lesson_lib.site.tools import require_tools
-from lesson_lib.workspace.copying import fresh_copy
 from lesson_lib.workspace.invocation import command_line
+from lesson_lib.workspace.lesson_copies import fresh_copy
 
 LITE = "lite"
 FOLDERS = LITE, EXPLORER, FILES

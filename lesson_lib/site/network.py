@@ -6,7 +6,7 @@ from pathlib import Path
 from lesson_lib.experiments import small_copy
 from lesson_lib.experiments.pretrained import NAMES, WEIGHTS, Unavailable, read_resnet
 from lesson_lib.files.bundled import ASSETS
-from lesson_lib.files.writing import CommandError
+from lesson_lib.files.safe_write import CommandError
 
 CREDIT = f"""ResNet-18, trained by Ross Wightman, Hugo Touvron and Hervé Jégou (2021).
 The weights are from {WEIGHTS}.

@@ -10,8 +10,8 @@ from typing import Any
 from zipfile import ZipFile
 
 from lesson_lib.files import bundled
+from lesson_lib.site.archives import write_archive
 from lesson_lib.site.downloads import downloads, trim
-from lesson_lib.site.trimming import write_archive
 
 PACKAGE = Path(__file__).parents[1]
 NAME = "pooling-lessons"

@@ -5,7 +5,7 @@ import subprocess
 from importlib.util import find_spec
 from pathlib import Path
 
-from lesson_lib.files.writing import CommandError
+from lesson_lib.files.safe_write import CommandError
 
 LIVE_EXTRA = ("jupyterlite_core", "pip", "platformdirs")
 QUOTED_LINES = 12

@@ -7,8 +7,8 @@ from typing import Any
 import ipywidgets
 import traitlets
 
-from lesson_lib.views.closing import replace_earlier
 from lesson_lib.views.encode import first_message, images, second_message
+from lesson_lib.views.lifetime import replace_earlier
 from lesson_lib.views.scene import Scene, Spot
 from lesson_lib.views.scripted import WEB, Scripted
 
@@ -66,7 +66,7 @@ def output_of(
 ) -> tuple[dict[str, Any], dict[str, Any]]:
     """The live widget; a picture for where there is no kernel; and numbers for nbval.
 
-    The metadata's key is the mark that workspace/saving.py looks for.
+    The metadata's key is the mark that workspace/save_hook.py looks for.
     """
     replace_earlier(widget)
     live = {"version_major": 2, "version_minor": 1, "model_id": widget.model_id}

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from lesson_lib.core.arrays import Array
-from lesson_lib.core.tracing import Cell, Edge
+from lesson_lib.core.traces import Cell, Edge
 from lesson_lib.views import palette, sentences
-from lesson_lib.views.excerpt import Block, Excerpt, crop
+from lesson_lib.views.excerpt import CellRange, Excerpt, crop
 from lesson_lib.views.grids import SMALL_CELL, fitted, full_scale, grid, line_up
 from lesson_lib.views.scene import (
     CELL,
@@ -202,7 +202,7 @@ class Diagram:
         arrows = [(box(self.dy, edge.output), box(self.dx, edge.input)) for edge in edges]
         return Focus(lines, sources, arrows if len(edges) <= MOST_ARROWS else [])
 
-    def _look(self, block: Block, **options: Any) -> dict[str, Any]:
+    def _look(self, block: CellRange, **options: Any) -> dict[str, Any]:
         return {"origin": (block[0].start, block[1].start), "cell": self.cell} | options
 
     def _outside(self, cell: Cell) -> str:

@@ -12,15 +12,15 @@ import numpy as np
 from lesson_lib.backends.numpy_backend import NumpyBackend
 from lesson_lib.core.arrays import Array
 from lesson_lib.core.geometry import Axis, Windows, place_windows
-from lesson_lib.core.jit import HAS_COMPILER
 from lesson_lib.core.spec import PoolSpec
-from lesson_lib.core.tracing import Cell, Edge, Tap, Window, taps_in, trace_window
+from lesson_lib.core.traces import Cell, Edge, Tap, Window, taps_in, trace_window
 from lesson_lib.formulations import FORMULATIONS
 from lesson_lib.formulations.layer import Layer
+from lesson_lib.jit import HAS_COMPILER
 from lesson_lib.phrases import number
 from lesson_lib.views.text import size, value_of
 
-Block = tuple[range, range]
+CellRange = tuple[range, range]
 Centre = tuple[float, float]  # of the loupe, in fractions of the plane's height and width
 
 LONGEST_SIDE = 16  # of an x that is shown whole; padding and y may add half as much again
@@ -37,8 +37,8 @@ class Excerpt:
     y: Array
     dy: Array
     dx: Array
-    inputs: Block  # the cells shown, padding included
-    outputs: Block
+    inputs: CellRange  # the cells shown, padding included
+    outputs: CellRange
     _traced: dict[Cell, tuple[Window, list[Edge]]] = field(default_factory=dict)
 
     @property
@@ -46,7 +46,7 @@ class Excerpt:
         return self.placed.spec
 
     @cached_property
-    def real_inputs(self) -> Block:
+    def real_inputs(self) -> CellRange:
         down, across = (
             range(max(shown.start, 0), min(shown.stop, length))
             for shown, length in zip(self.inputs, self.x.shape, strict=True)
@@ -213,7 +213,7 @@ def warm_up(formulation: str, backward: bool = True) -> None:
             layer.backward(y)
 
 
-def crop(values: Array, block: Block) -> Array:
+def crop(values: Array, block: CellRange) -> Array:
     return values[block[0].start : block[0].stop, block[1].start : block[1].stop]
 
 

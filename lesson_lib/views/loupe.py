@@ -8,7 +8,7 @@ from lesson_lib.core.arrays import Array, Shape
 from lesson_lib.core.spec import PoolSpec
 from lesson_lib.views import palette
 from lesson_lib.views.diagram import Diagram
-from lesson_lib.views.excerpt import Block, layer_for, place_for_drawing
+from lesson_lib.views.excerpt import CellRange, layer_for, place_for_drawing
 from lesson_lib.views.pictures import black_and_white, contact_sheet, heat_map, picture, to_scale
 from lesson_lib.views.scene import Box, Part, Scene, box
 from lesson_lib.views.text import size
@@ -44,7 +44,7 @@ def with_loupe(diagram: Diagram, rows: list[list[Part]]) -> Scene:
     return diagram.scene(rows, notes=notes, hint=HINT, marks=marks, steps=None, gap=24)
 
 
-def frames(part: Part, block: Block) -> list[Box]:
+def frames(part: Part, block: CellRange) -> list[Box]:
     """The loupe's place on a picture; if that is only a dot, a larger frame helps to find it."""
     down, across = block
     margins = [0, round(10 / part.cell[1])] if len(down) * part.cell[1] < 12 else [0]

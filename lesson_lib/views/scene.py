@@ -6,7 +6,7 @@ from itertools import product
 from typing import NamedTuple
 
 from lesson_lib.core.arrays import Array
-from lesson_lib.core.tracing import Cell
+from lesson_lib.core.traces import Cell
 from lesson_lib.phrases import number
 from lesson_lib.views import palette
 

@@ -13,7 +13,7 @@ import anywidget
 import ipywidgets
 import traitlets
 
-from lesson_lib.views.closing import close_whole
+from lesson_lib.views.lifetime import close_whole
 
 WEB = Path(__file__).with_name("web")
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from lesson_lib.core.geometry import Axis, Windows, ceil_div
-from lesson_lib.core.tracing import Cell, Edge, Window
+from lesson_lib.core.traces import Cell, Edge, Window
 from lesson_lib.phrases import counted, listed, number
 from lesson_lib.views.excerpt import Excerpt
 from lesson_lib.views.text import at, bold, equals, term

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from lesson_lib.core.arrays import Array, Shape
 from lesson_lib.core.spec import PoolSpec, check_spec
-from lesson_lib.core.tracing import Cell
+from lesson_lib.core.traces import Cell
 from lesson_lib.phrases import counted, number
 from lesson_lib.views import loupe, palette, sentences
 from lesson_lib.views.diagram import Diagram

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from lesson_lib.core.arrays import Array
 from lesson_lib.core.spec import PoolSpec
-from lesson_lib.core.tracing import Cell
+from lesson_lib.core.traces import Cell
 from lesson_lib.phrases import counted
 from lesson_lib.views import palette, sentences
 from lesson_lib.views.diagram import Diagram, change

@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lesson_lib.conventions import to_framework
-from lesson_lib.conventions.parsers.pasting import read_paste
+from lesson_lib.conventions.parsers.pasted_layers import read_paste
 from lesson_lib.conventions.systems import ALL
-from lesson_lib.conventions.translating import WRITERS, closest_spelling
+from lesson_lib.conventions.translation import WRITERS, closest_spelling
 from lesson_lib.core.arrays import Array, as_numbers, looks_like_photo
 from lesson_lib.core.spec import PoolSpec
 from lesson_lib.formulations.unpooling import unpool
@@ -34,7 +34,7 @@ from lesson_lib.views.scene import CELL, Part, Scene
 from lesson_lib.widgets.shared.app import App
 from lesson_lib.widgets.shared.controls import Control, choice, names, slider
 from lesson_lib.widgets.shared.examples import EXAMPLE, example_x
-from lesson_lib.widgets.shared.inputs import Inputs, Pooling
+from lesson_lib.widgets.shared.inputs import Inputs, PooledInputs
 from lesson_lib.widgets.shared.spec_controls import BASIC, SpecControls
 from lesson_lib.widgets.shared.widget import Widget, widget_for
 
@@ -130,7 +130,7 @@ class Explorer:
         self.inputs = Inputs(
             EXAMPLE if x is None else x, lambda: settings.layout.value, self._prepare
         )
-        self.pooling = Pooling(self.inputs, settings)
+        self.pooling = PooledInputs(self.inputs, settings)
         self.app = App(
             self.bars,
             self.scene,

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 
 from lesson_lib.core.arrays import Array
 from lesson_lib.core.spec import PoolSpec
-from lesson_lib.core.tracing import Cell, taps_in
+from lesson_lib.core.traces import Cell, taps_in
 from lesson_lib.formulations.loops import border_max, interior_max
 from lesson_lib.phrases import number
 from lesson_lib.views import sentences

@@ -9,7 +9,7 @@ import numpy as np
 from lesson_lib.conventions.models import ModelLayer, open_model, remarks
 from lesson_lib.core.arrays import Array
 from lesson_lib.core.spec import changed_fields
-from lesson_lib.core.tracing import Cell
+from lesson_lib.core.traces import Cell
 from lesson_lib.files.images import load_image
 from lesson_lib.files.terminal import aligned
 from lesson_lib.formulations.properties.grammar import spell

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from lesson_lib.core.arrays import Array
-from lesson_lib.core.tracing import Cell
+from lesson_lib.core.traces import Cell
 from lesson_lib.experiments.digits import DIGIT_SIZE, OFFSETS, TRAINING_DIGITS, load_digits, place
 from lesson_lib.experiments.network import Network
 from lesson_lib.views import palette

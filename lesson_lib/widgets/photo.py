@@ -16,7 +16,7 @@ from lesson_lib.views import loupe
 from lesson_lib.views.diagram import Diagram
 from lesson_lib.views.excerpt import (
     LOUPE_SIDE,
-    Block,
+    CellRange,
     Centre,
     around,
     crop,
@@ -30,7 +30,7 @@ from lesson_lib.views.text import size
 from lesson_lib.widgets.shared.app import App
 from lesson_lib.widgets.shared.controls import Control, choice, names
 from lesson_lib.widgets.shared.examples import PHOTOS
-from lesson_lib.widgets.shared.inputs import Inputs, Pooling
+from lesson_lib.widgets.shared.inputs import Inputs, PooledInputs
 from lesson_lib.widgets.shared.spec_controls import BASIC, SpecControls
 from lesson_lib.widgets.shared.widget import Widget, widget_for
 
@@ -95,11 +95,13 @@ def _photo(name: str, when: str, values: Array, side: float, ends: tuple[float, 
     return picture(f"{name} map", title, values, side, ends, pickable=True, elastic=True)
 
 
-def _close_up(name: str, title: str, values: Array, near: Block, ends: tuple[float, float]) -> Part:
+def _close_up(
+    name: str, title: str, values: Array, near: CellRange, ends: tuple[float, float]
+) -> Part:
     return picture(name, title, values, CLOSE_UP_SIDE, ends, origin=(near[0].start, near[1].start))
 
 
-def _near(block: Block, shape: Shape) -> Block:
+def _near(block: CellRange, shape: Shape) -> CellRange:
     """The pixels around the loupe."""
     top, left = (
         max(0, min(cells[len(cells) // 2] - CLOSE_UP // 2, length - CLOSE_UP))
@@ -123,7 +125,7 @@ class Photo:
         self.upload = Control("photo", "Upload", on_change=self._take_upload)
         self.inputs = Inputs(self._photos[self._name], lambda: settings.layout.value, self._prepare)
         self._aim()
-        self.pooling = Pooling(self.inputs, settings)
+        self.pooling = PooledInputs(self.inputs, settings)
         self.app = App(self.bars, self.scene, inputs=self.inputs, pooling=self.pooling)
         warm_up("loops", backward=False)
 

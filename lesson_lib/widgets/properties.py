@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from lesson_lib.core.arrays import Array
 from lesson_lib.core.spec import PoolSpec
-from lesson_lib.core.tracing import Cell
+from lesson_lib.core.traces import Cell
 from lesson_lib.formulations.properties import PropertyPool
 from lesson_lib.phrases import number
 from lesson_lib.views import palette
@@ -22,7 +22,7 @@ from lesson_lib.views.text import at
 from lesson_lib.widgets.shared.app import App
 from lesson_lib.widgets.shared.controls import Control
 from lesson_lib.widgets.shared.examples import EXAMPLE
-from lesson_lib.widgets.shared.inputs import Inputs, Pooling
+from lesson_lib.widgets.shared.inputs import Inputs, PooledInputs
 from lesson_lib.widgets.shared.widget import Widget, widget_for
 
 CELL = 28
@@ -98,4 +98,4 @@ def explore_properties(
     def bars() -> list[list[Control]]:
         return [[typed.text, *inputs.controls()]]
 
-    return widget_for(App(bars, scene, inputs=inputs, pooling=Pooling(inputs, typed)))
+    return widget_for(App(bars, scene, inputs=inputs, pooling=PooledInputs(inputs, typed)))

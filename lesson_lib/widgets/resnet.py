@@ -15,7 +15,7 @@ import numpy as np
 from lesson_lib.core.arrays import Array
 from lesson_lib.core.geometry import Windows, place_windows
 from lesson_lib.core.spec import PoolSpec, check_spec
-from lesson_lib.core.tracing import Cell, taps_in
+from lesson_lib.core.traces import Cell, taps_in
 from lesson_lib.experiments import backpropagation, pretrained, resnet
 from lesson_lib.experiments.resnet import AS_TRAINED, ResNet
 from lesson_lib.files.images import BUNDLED, load_image
@@ -29,7 +29,7 @@ from lesson_lib.widgets.resnet_scene import NO_POOLING, ON_PHOTO, ON_POOLED, Dra
 from lesson_lib.widgets.shared.app import App
 from lesson_lib.widgets.shared.controls import Control, choice, slider
 from lesson_lib.widgets.shared.examples import PHOTOS
-from lesson_lib.widgets.shared.inputs import Pooling
+from lesson_lib.widgets.shared.inputs import PooledInputs
 from lesson_lib.widgets.shared.spec_controls import MODES, TWO_MODES, SpecControls
 from lesson_lib.widgets.shared.widget import Widget, widget_for
 
@@ -54,7 +54,7 @@ class Job:
             self.result = news
 
 
-class Network:
+class ResNetView:
     """The view's state, with no toolkit. Setting `photo` or `spec` waits for the new answer."""
 
     def __init__(
@@ -82,7 +82,7 @@ class Network:
         self.choose(spec)
         self.photo = image
         self._precision = np.float32  # twice as fast
-        has_spec = cast(Pooling, SimpleNamespace(settings=self))
+        has_spec = cast(PooledInputs, SimpleNamespace(settings=self))
         self.app = App(self.bars, self.scene, pooling=has_spec, on_pick=self.pick)
 
     @property
@@ -277,4 +277,4 @@ def explore_resnet(
     With no `net`, the view uses saved weights if there are any, and otherwise has a button that
     downloads them. `backward` switches the gradient on.
     """
-    return widget_for(Network(image, spec, net, backward).app)
+    return widget_for(ResNetView(image, spec, net, backward).app)

@@ -10,7 +10,7 @@ from lesson_lib.core.arrays import Array
 from lesson_lib.core.axes import Axis
 from lesson_lib.core.geometry import Windows
 from lesson_lib.core.spec import PoolSpec
-from lesson_lib.core.tracing import Cell, trace_window
+from lesson_lib.core.traces import Cell, trace_window
 from lesson_lib.experiments.backpropagation import Gradients
 from lesson_lib.formulations.dispatch import DispatchPool
 from lesson_lib.views import sentences

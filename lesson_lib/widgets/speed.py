@@ -4,11 +4,11 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from lesson_lib.core.jit import HAS_COMPILER
 from lesson_lib.core.spec import PoolSpec
-from lesson_lib.core.tracing import Cell
+from lesson_lib.core.traces import Cell
 from lesson_lib.experiments.timing import best_time, memory_limit
 from lesson_lib.formulations import FORMULATIONS
+from lesson_lib.jit import HAS_COMPILER
 from lesson_lib.phrases import number
 from lesson_lib.views import palette
 from lesson_lib.views.scene import Focus, Part, Scene

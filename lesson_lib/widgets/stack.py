@@ -12,7 +12,7 @@ from lesson_lib.core.arrays import Array, Shape
 from lesson_lib.core.fields import word
 from lesson_lib.core.geometry import place_windows
 from lesson_lib.core.spec import PoolSpec
-from lesson_lib.core.tracing import Cell
+from lesson_lib.core.traces import Cell
 from lesson_lib.experiments.stack import conv, follow_gradient, receptive_fields
 from lesson_lib.phrases import counted, number
 from lesson_lib.views import palette

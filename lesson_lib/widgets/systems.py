@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from numpy.typing import ArrayLike
 
-from lesson_lib.conventions.comparing import SYSTEMS, OurLimit, default_call
+from lesson_lib.conventions.comparison import SYSTEMS, OurLimit, default_call
 from lesson_lib.core.arrays import Array
 from lesson_lib.core.fields import word
 from lesson_lib.core.spec import PoolSpec

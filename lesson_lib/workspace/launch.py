@@ -3,8 +3,8 @@
 import tempfile
 from pathlib import Path
 
-from lesson_lib.files.writing import writing_in
-from lesson_lib.workspace.copying import STATE_FOLDER, copy_lessons
+from lesson_lib.files.safe_write import writing_in
+from lesson_lib.workspace.lesson_copies import STATE_FOLDER, copy_lessons
 
 START_PAGE = "00_start.ipynb"
 

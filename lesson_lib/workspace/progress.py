@@ -10,10 +10,10 @@ from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
 
+from lesson_lib.files.safe_write import CommandError, write_whole, writing_in
 from lesson_lib.files.terminal import aligned, printable
-from lesson_lib.files.writing import CommandError, write_whole, writing_in
-from lesson_lib.workspace.copying import default_folder
 from lesson_lib.workspace.invocation import command_line
+from lesson_lib.workspace.lesson_copies import default_folder
 from lesson_lib.workspace.verdicts import (
     PASSED,
     TRIED,

@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import Any
 
 from lesson_lib.files.bundled import lessons
-from lesson_lib.files.writing import CommandError, write_whole, writing_in
-from lesson_lib.workspace.saving import WIDGET_VIEW
+from lesson_lib.files.safe_write import CommandError, write_whole, writing_in
+from lesson_lib.workspace.save_hook import WIDGET_VIEW
 
 CELL_SECONDS = 600
 KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}

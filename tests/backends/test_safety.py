@@ -12,10 +12,9 @@ import numba
 import numpy as np
 import pytest
 
-from lesson_lib import FORMULATIONS, PoolSpec, pool2d
+from lesson_lib import FORMULATIONS, PoolSpec, jit, pool2d
 from lesson_lib.backends.payoff import tuned_at_once
 from lesson_lib.backends.tuned.simd import load_every
-from lesson_lib.core import jit
 from lesson_lib.experiments.timing import peak_memory, run_layer
 
 X = np.random.default_rng(0).random((4, 8, 128, 128), np.float32)

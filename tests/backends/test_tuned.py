@@ -6,10 +6,9 @@ from hypothesis import given, reject, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
-from lesson_lib import FORMULATIONS, LIMITS, PoolSpec, pool2d
+from lesson_lib import FORMULATIONS, LIMITS, PoolSpec, jit, pool2d
 from lesson_lib.backends import numba_backend, payoff
 from lesson_lib.backends.tuned import choice
-from lesson_lib.core import jit
 from tests.strategies import pairs
 
 SEPARABLE_MAX, SUMS = "separable separable any", "separable separable spread"

@@ -13,7 +13,7 @@ from lesson_lib.site import cells, figures
 from lesson_lib.site.article import STORED, Article, describe, embedded
 from lesson_lib.site.prose import markdown_html
 from lesson_lib.views import show_curves, show_grids, show_images
-from lesson_lib.workspace.copying import fresh_copy
+from lesson_lib.workspace.lesson_copies import fresh_copy
 
 
 def prose(text, *tags):

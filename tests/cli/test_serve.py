@@ -11,7 +11,7 @@ from http.client import HTTPConnection
 
 import pytest
 
-from lesson_lib.site import serving
+from lesson_lib.site import server as server_module
 
 
 @pytest.fixture(scope="module")
@@ -56,7 +56,7 @@ def test_it_serves_nothing_else(get, path):
 def test_the_systems_own_table_of_types_is_ignored(monkeypatch):
     mimetypes.guess_type("a.js")  # reads the system's table
     monkeypatch.setitem(mimetypes.types_map, ".js", "text/plain")
-    handler = runpy.run_path(serving.__file__)["_Handler"]
+    handler = runpy.run_path(server_module.__file__)["_Handler"]
     assert mimetypes.guess_type("a.js")[0] == "text/plain"
     assert handler.guess_type(handler, "a.js").endswith("/javascript")
 

@@ -12,7 +12,7 @@ import pytest
 
 from lesson_lib import PoolSpec
 from lesson_lib.conventions import SYSTEMS, read_layer, to_framework
-from lesson_lib.conventions.comparing import default_call
+from lesson_lib.conventions.comparison import default_call
 
 RESNET = PoolSpec("max", 3, 2, 1)
 SAME = PoolSpec("max", 3, 2, "same", layout="NHWC")

@@ -12,7 +12,7 @@ from numpy.testing import assert_allclose
 
 from lesson_lib import FORMULATIONS, PoolSpec, pool2d
 from lesson_lib.conventions import to_framework
-from lesson_lib.conventions.comparing import OurLimit, default_call
+from lesson_lib.conventions.comparison import OurLimit, default_call
 from tests.conventions.onnx_models import model_of
 from tests.strategies import TIES, problems, specs
 

@@ -9,7 +9,7 @@ import pytest
 
 from lesson_lib import FORMULATIONS, PoolSpec, pool1d, pool2d
 from lesson_lib.conventions import SYSTEMS, from_framework, read_layer, to_framework
-from lesson_lib.conventions.comparing import OurLimit, default_call
+from lesson_lib.conventions.comparison import OurLimit, default_call
 from lesson_lib.diagnosis import check_pooling
 from lesson_lib.formulations.properties import PropertyPool
 

@@ -13,7 +13,7 @@ from numpy.testing import assert_allclose
 from lesson_lib import FORMULATIONS, PoolSpec
 from lesson_lib.conventions import from_framework, read_layer, to_framework
 from lesson_lib.conventions.spellings import spellings
-from lesson_lib.conventions.translating import WRITERS, call_for
+from lesson_lib.conventions.translation import WRITERS, call_for
 from lesson_lib.core.geometry import place_windows
 from lesson_lib.formulations.properties import PropertyPool
 from tests.strategies import TIES, problems

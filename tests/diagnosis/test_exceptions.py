@@ -6,7 +6,7 @@ import pytest
 
 from lesson_lib import FORMULATIONS, PoolSpec, pool2d
 from lesson_lib.diagnosis.python_faults import MEANINGS, meaning_of
-from lesson_lib.diagnosis.running import run
+from lesson_lib.diagnosis.runs import run
 
 
 def with_backend(forward):

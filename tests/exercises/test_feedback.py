@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from lesson_lib.diagnosis.cards import Card
-from lesson_lib.exercises import asking, check, hint, solution
+from lesson_lib.exercises import check, hint, learner_calls, solution
 from lesson_lib.exercises.catalogue import EXERCISES
 from lesson_lib.exercises.exercise import Example
 from tests.exercises.learner import ANSWERS, check_by_results, check_source
@@ -86,8 +86,8 @@ def test_junk_gets_a_short_verdict(name, junk):
 
 
 def test_each_call_reveals_one_more_hint():
-    asking.hints_asked.clear()
-    asking.repairs.clear()
+    learner_calls.hints_asked.clear()
+    learner_calls.repairs.clear()
     texts = [repr(hint(NAME)) for _ in range(4)]
     assert [text.count("Hint ") for text in texts] == [1, 2, 3, 3]
     assert ["solution(" in text for text in texts] == [False, False, True, True]

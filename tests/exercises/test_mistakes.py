@@ -4,7 +4,7 @@ import pytest
 
 from lesson_lib.exercises import check
 from lesson_lib.exercises.catalogue import EXERCISES
-from lesson_lib.exercises.repairing import searching
+from lesson_lib.exercises.repairs import search
 from tests.exercises.learner import ANSWERS, check_by_results, check_source, with_slip
 
 ROUTE = "dx[top + row, left + col] += dy[i, j]"
@@ -308,7 +308,7 @@ FOUND_BY_AN_EDIT = [
 
 @pytest.mark.parametrize(("name", "words", "old", "new"), FOUND_BY_AN_EDIT)
 def test_a_common_slip_that_no_exercise_lists_is_located(name, words, old, new, monkeypatch):
-    monkeypatch.setattr(searching, "SEARCH_SECONDS", 600)
+    monkeypatch.setattr(search, "SEARCH_SECONDS", 600)
     said = diagnosis(check_source(name, with_slip(ANSWERS[name], old, new)))
     assert words in said and "Look at line" in said
 

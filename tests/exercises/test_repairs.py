@@ -8,8 +8,8 @@ import pytest
 
 from lesson_lib.exercises import check, hint
 from lesson_lib.exercises.catalogue import EXERCISES
-from lesson_lib.exercises.judging import repairs
-from lesson_lib.exercises.repairing import searching, testing
+from lesson_lib.exercises.repairs import acceptance, search
+from lesson_lib.exercises.verdict import repairs
 from tests.exercises.learner import ANSWERS, check_source, run_cell, with_slip
 
 BY_LOOPS = """
@@ -289,8 +289,8 @@ SLIPS = {
 
 @pytest.fixture(autouse=True)
 def no_hurry(monkeypatch):
-    monkeypatch.setattr(searching, "SEARCH_SECONDS", 600)
-    monkeypatch.setattr(testing, "EDIT_SECONDS", 0.1)
+    monkeypatch.setattr(search, "SEARCH_SECONDS", 600)
+    monkeypatch.setattr(acceptance, "EDIT_SECONDS", 0.1)
 
 
 def check_slip(source, *edits):
@@ -299,7 +299,7 @@ def check_slip(source, *edits):
 
 
 def test_every_slip_has_a_test():
-    assert list(SLIPS) == [slip.name for slip in searching.SLIPS]
+    assert list(SLIPS) == [slip.name for slip in search.SLIPS]
 
 
 @pytest.mark.parametrize("slip", SLIPS)
@@ -414,6 +414,6 @@ def test_an_edit_that_writes_to_a_global_array_writes_to_a_copy():
 def test_the_search_ends_when_its_time_is_used(monkeypatch):
     ticks = count(step=100)
     clock = SimpleNamespace(monotonic=lambda: 0, process_time=lambda: next(ticks))
-    monkeypatch.setattr(searching, "time", clock)
+    monkeypatch.setattr(search, "time", clock)
     _, verdict = check_slip(POOL, ".max()", ".mean()")
     assert verdict.mistake.startswith("Another reduction") and next(ticks) == 800

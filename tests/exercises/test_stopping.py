@@ -8,9 +8,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from lesson_lib.diagnosis import stopping
-from lesson_lib.diagnosis.running import MOST_PRINTED, run
-from lesson_lib.diagnosis.stopping import CALL_SECONDS
+from lesson_lib.diagnosis import watchdog
+from lesson_lib.diagnosis.runs import MOST_PRINTED, run
+from lesson_lib.diagnosis.watchdog import CALL_SECONDS
 from tests.exercises.learner import ANSWERS, check_source, shown_solution, with_slip
 
 NAME = "max_pool_2x2"
@@ -23,7 +23,7 @@ def clock(monkeypatch):
     ticks = count()
     clock = SimpleNamespace(monotonic=lambda: next(ticks) / 1000)
     clock.process_time = clock.monotonic
-    monkeypatch.setattr(stopping, "time", clock)
+    monkeypatch.setattr(watchdog, "time", clock)
     return clock
 
 
@@ -61,7 +61,7 @@ def test_an_endless_print_keeps_only_its_beginning():
 
 
 def test_a_loop_that_fills_memory_is_stopped_early(monkeypatch):
-    monkeypatch.setattr(stopping, "MOST_BYTES", 2**20)
+    monkeypatch.setattr(watchdog, "MOST_BYTES", 2**20)
     source = f"def {NAME}(x):\n    rows = []\n    while True:\n        rows.append(np.ones(10**4))"
     assert "over 1 MB" in repr(check_source(NAME, source))
     assert not tracemalloc.is_tracing()

@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from lesson_lib.files.writing import write_whole
+from lesson_lib.files.safe_write import write_whole
 
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows has no such modes")

@@ -5,12 +5,12 @@ import ipywidgets
 import pytest
 
 from lesson_lib.exercises import predict
-from lesson_lib.exercises.guessing import predicting
+from lesson_lib.exercises.guessing import prediction
 
 
 @pytest.fixture(autouse=True)
 def no_guesses_yet(monkeypatch):
-    monkeypatch.setattr(predicting, "guesses_made", {})
+    monkeypatch.setattr(prediction, "guesses_made", {})
 
 
 def guess(name, *entries):

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from lesson_lib.exercises.catalogue import EXERCISES
 from lesson_lib.files.bundled import lessons
-from lesson_lib.workspace.saving import WIDGET_VIEW
+from lesson_lib.workspace.save_hook import WIDGET_VIEW
 from tests.exercises import learner
 
 TROUBLE = "mjx-merror, .pl-alert:not(:empty), .jupyter-widgets-error-widget"

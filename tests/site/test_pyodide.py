@@ -6,7 +6,7 @@ from zipfile import ZipFile
 
 import pytest
 
-from lesson_lib.files.writing import CommandError
+from lesson_lib.files.safe_write import CommandError
 from lesson_lib.site.lite import RUNTIME
 from tests.formulations.record_pytorch import CASES
 from tests.site.in_pyodide import run_script

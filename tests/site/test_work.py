@@ -8,7 +8,7 @@ import nbformat
 from playwright.sync_api import expect
 
 from lesson_lib.workspace.refresh import KERNEL
-from lesson_lib.workspace.saving import WIDGET_VIEW
+from lesson_lib.workspace.save_hook import WIDGET_VIEW
 from lesson_lib.workspace.verdicts import PASSED, read_work
 from tests.browser.lab import PANEL, find_chromium
 from tests.browser.widget import Widget

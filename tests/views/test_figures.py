@@ -17,8 +17,8 @@ from lesson_lib.views import show_curves, show_grids, show_maps, show_source, sh
 from lesson_lib.views.encode import images
 from lesson_lib.views.figures import caption, draw
 from lesson_lib.views.layout import Layout
-from lesson_lib.views.saving import _animation
 from lesson_lib.views.scene import Focus
+from lesson_lib.views.slides import _animation
 from tests.widgets.driving import canvas, control, pick
 
 X = [[1, 5, 2, 0], [3, 4, 8, 6]]

@@ -6,7 +6,7 @@ from lesson_lib.experiments import pretrained, resnet
 from lesson_lib.experiments.resnet import AS_TRAINED, Block, Filters, ResNet
 from lesson_lib.views.encode import first_message, second_message, to_text
 from lesson_lib.widgets import explore_resnet
-from lesson_lib.widgets.resnet import Network
+from lesson_lib.widgets.resnet import ResNetView
 
 AVERAGE = PoolSpec("avg", 3, 2, 1)
 
@@ -67,11 +67,11 @@ def test_the_trained_networks_answer_and_gradient(trained_resnet):
 
 
 def test_the_first_output_does_not_depend_on_saved_weights(toy, nothing_saved, monkeypatch):
-    without = Network("chelsea", AS_TRAINED)
+    without = ResNetView("chelsea", AS_TRAINED)
     first = first_message(without.app.redraw())
     assert "classes" not in rest(without).parts and "47 MB" in without.bars()[0][-1].label
     monkeypatch.setattr(pretrained, "read_saved", lambda: toy)
-    view = Network("chelsea", AS_TRAINED)
+    view = ResNetView("chelsea", AS_TRAINED)
     assert first_message(view.app.redraw()) == first
     assert rest(view).parts["classes"].texts[0] == best(toy) and view.button not in view.bars()[0]
 
@@ -81,7 +81,7 @@ def test_the_button_downloads_with_progress_and_can_try_again(toy, nothing_saved
         yield 0.5
         raise pretrained.Unavailable("No connection.")
 
-    view = Network("chelsea", AS_TRAINED)
+    view = ResNetView("chelsea", AS_TRAINED)
     rest(view)
     monkeypatch.setattr(pretrained, "read_in_steps", fail)
     assert move(view, view.button, None).parts["rest"].texts == ["Downloading: 0%"]
@@ -93,7 +93,7 @@ def test_the_button_downloads_with_progress_and_can_try_again(toy, nothing_saved
 
 
 def test_a_slider_moves_the_maps_at_once_and_the_answer_later(toy):
-    view = Network("chelsea", AS_TRAINED, toy, backward=True)
+    view = ResNetView("chelsea", AS_TRAINED, toy, backward=True)
     view.app.redraw()
     scene = move(view, view.sizes.sizes["stride"][0], 4)
     assert scene.parts["pooled"].labels[0].text == "28×28"
@@ -105,7 +105,7 @@ def test_a_slider_moves_the_maps_at_once_and_the_answer_later(toy):
 
 
 def test_pointing_lights_one_window_and_its_receptive_field(toy):
-    view = Network("chelsea", AS_TRAINED, toy, backward=True)
+    view = ResNetView("chelsea", AS_TRAINED, toy, backward=True)
     view.app.redraw()
     for spot in ("dy map", 10, 20), ("dx map", 20, 40), ("photo", 40, 80):
         boxes = lit(scene := pick(view, *spot))
@@ -119,7 +119,7 @@ def test_pointing_lights_one_window_and_its_receptive_field(toy):
 
 
 def test_only_the_winners_are_lit_in_the_gradient(nothing_saved):
-    scene = Network("camera", PoolSpec("max", 2), backward=True).app.redraw()
+    scene = ResNetView("camera", PoolSpec("max", 2), backward=True).app.redraw()
     maps = resnet.first_layer(resnet.prepare(load_image("camera")))[62]
     is_lit = scene.parts["dx map"].image.any(axis=-1)
     assert is_lit.mean() == 0.25 and scene.parts["dx map"].title.startswith("25%")
@@ -127,7 +127,7 @@ def test_only_the_winners_are_lit_in_the_gradient(nothing_saved):
 
 
 def test_a_click_follows_another_class(toy):
-    view = Network("chelsea", AS_TRAINED, toy, backward=True)
+    view = ResNetView("chelsea", AS_TRAINED, toy, backward=True)
     before = view.app.redraw()
     pick(view, "classes", 2, 0)
     after = rest(view)
@@ -147,7 +147,7 @@ def test_a_click_follows_another_class(toy):
     ],
 )
 def test_any_spec_can_be_set_and_every_corner_pointed_at(toy, spec):
-    view = Network("chelsea", AS_TRAINED, toy, backward=True)
+    view = ResNetView("chelsea", AS_TRAINED, toy, backward=True)
     view.app.redraw()
     pick(view, "class map", 6, 6)
     view.spec = spec
@@ -165,7 +165,7 @@ def test_a_slow_setting_is_refused_with_the_reason(toy, spec):
 
 
 def test_another_photo_by_name_or_by_upload(toy):
-    view = Network("chelsea", AS_TRAINED, toy)
+    view = ResNetView("chelsea", AS_TRAINED, toy)
     view.photo = "brick"
     assert view.app.redraw().parts["classes"].texts[0] == best(toy, photo="brick")
     rgba = np.repeat(load_image("text")[..., None], 4, axis=-1)

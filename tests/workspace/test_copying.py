@@ -6,7 +6,7 @@ import nbformat
 import pytest
 
 from lesson_lib.files.bundled import lessons
-from lesson_lib.workspace.copying import find_lesson, reset_lesson
+from lesson_lib.workspace.lesson_copies import find_lesson, reset_lesson
 
 FOLDER = Path("mes leçons", "année 1")
 MINE = FOLDER / "05_argmax_routing.ipynb"

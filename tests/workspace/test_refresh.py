@@ -4,7 +4,7 @@ import nbformat
 import pytest
 
 from lesson_lib.files.bundled import lessons
-from lesson_lib.workspace.saving import WIDGET_VIEW
+from lesson_lib.workspace.save_hook import WIDGET_VIEW
 
 
 def write_notebook(path, *sources):

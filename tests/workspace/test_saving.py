@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from lesson_lib.workspace.saving import OURS, WIDGET_VIEW, save_widgets_as_pictures
+from lesson_lib.workspace.save_hook import OURS, WIDGET_VIEW, save_widgets_as_pictures
 
 
 def test_only_the_pointer_to_our_own_widget_is_dropped():
@@ -55,7 +55,7 @@ def test_any_server_gets_the_hook_and_loads_no_numerical_library(tmp_path):
 
 
 def test_the_first_releases_config_entry_still_works(tmp_path):
-    extensions = {"lesson_lib.workspace.saving": True, "pooling_lessons_saving": False}
+    extensions = {"lesson_lib.workspace.save_hook": True, "pooling_lessons_saving": False}
     assert saved_and_loaded(tmp_path, f"--ServerApp.jpserver_extensions={extensions}")[0] == [
         "image/png"
     ]

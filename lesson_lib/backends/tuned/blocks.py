@@ -12,7 +12,7 @@ import numpy as np
 from lesson_lib.backends.tuned.simd import LANES
 from lesson_lib.core.axes import Span
 from lesson_lib.core.geometry import Windows
-from lesson_lib.core.jit import inlined
+from lesson_lib.jit import inlined
 
 AHEAD = 1024  # cells between what a kernel reads and what it prefetches
 BAND = 1024  # cells of scratch lines to fill before reading them back

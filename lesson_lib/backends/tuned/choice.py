@@ -21,7 +21,7 @@ from lesson_lib.backends.tuned.whole_planes import average_pixels, average_plane
 from lesson_lib.backends.tuned.zero_border import let_padding_win
 from lesson_lib.core.arrays import Array
 from lesson_lib.core.geometry import Windows
-from lesson_lib.core.jit import SCALAR_COST, in_parts, in_threads
+from lesson_lib.jit import SCALAR_COST, in_parts, in_threads
 
 NO_WINNERS, STORED = np.empty(0, np.int32), {"e": np.uint16, "f": np.float32}
 Runner = Callable[..., Array]

@@ -14,7 +14,7 @@ from lesson_lib.backends.tuned.reductions import MAX, combine
 from lesson_lib.backends.tuned.simd import LANES, load, store
 from lesson_lib.core.arrays import Array
 from lesson_lib.core.axes import Spans
-from lesson_lib.core.jit import inlined, kernel
+from lesson_lib.jit import inlined, kernel
 
 
 @kernel

@@ -15,7 +15,7 @@ from lesson_lib.backends.tuned.reductions import MAX, combine
 from lesson_lib.backends.tuned.simd import LANES, counting_from, load, repeated, store, where
 from lesson_lib.backends.tuned.specialising import specialised
 from lesson_lib.core.arrays import Array
-from lesson_lib.core.jit import inlined
+from lesson_lib.jit import inlined
 
 
 @specialised

@@ -9,7 +9,7 @@ from numba.core.registry import cpu_target
 from numba.extending import intrinsic
 
 from lesson_lib.core.arrays import Array
-from lesson_lib.core.jit import kernel
+from lesson_lib.jit import kernel
 
 
 @cache

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from lesson_lib.backends.tuned.simd import root, where
-from lesson_lib.core.jit import inlined
+from lesson_lib.jit import inlined
 
 MAX, AVERAGE, NORM = range(3)  # the norm has p = 2
 SHORT_SUM = 64  # terms; a float32 total loses digits as it grows, so longer ones use float64

@@ -17,7 +17,7 @@ from lesson_lib.backends.tuned.simd import LANES, in_type_of, load, load_every, 
 from lesson_lib.backends.tuned.specialising import specialised
 from lesson_lib.core.arrays import Array
 from lesson_lib.core.axes import Spans
-from lesson_lib.core.jit import inlined
+from lesson_lib.jit import inlined
 
 NOWHERE = np.int32(2**31 - 1)  # the place of padding, which loses every tie
 

@@ -15,7 +15,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 from lesson_lib.core.axes import ceil_div
-from lesson_lib.core.jit import inlined
+from lesson_lib.jit import inlined
 
 LANES = 16  # AVX2 takes two instructions for each, and is no faster with 8
 INT32 = ir.IntType(32)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import cache, wraps
 
-from lesson_lib.core.jit import Function, kernel
+from lesson_lib.jit import Function, kernel
 
 
 def specialised(make: Callable[..., Function]) -> Callable[..., Function]:

@@ -15,7 +15,7 @@ from lesson_lib.backends.tuned.reductions import NORM, TINY
 from lesson_lib.backends.tuned.simd import LANES, load, load_clipped, prefetch
 from lesson_lib.backends.tuned.specialising import specialised
 from lesson_lib.core.arrays import Array
-from lesson_lib.core.jit import kernel
+from lesson_lib.jit import kernel
 
 
 @specialised

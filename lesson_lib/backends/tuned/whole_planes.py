@@ -7,7 +7,7 @@ from lesson_lib.backends.tuned.blocks import AHEAD
 from lesson_lib.backends.tuned.reductions import SHORT_SUM
 from lesson_lib.backends.tuned.simd import LANES, in_type_of, load, prefetch, repeated, store
 from lesson_lib.core.arrays import Array
-from lesson_lib.core.jit import kernel
+from lesson_lib.jit import kernel
 
 STREAMS = 8  # pixels to read side by side
 

@@ -4,8 +4,8 @@ import numpy as np
 
 from lesson_lib.core.arrays import Array
 from lesson_lib.core.geometry import Windows
-from lesson_lib.core.jit import kernel
 from lesson_lib.core.rules import padding_wins
+from lesson_lib.jit import kernel
 
 
 def find_edge(windows: Windows, channels: int) -> Array:

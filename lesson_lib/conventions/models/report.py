@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from lesson_lib.conventions.models import ModelLayer, open_model, remarks
+from lesson_lib.files.safe_write import CommandError
 from lesson_lib.files.terminal import aligned, printable
-from lesson_lib.files.writing import CommandError
 
 
 def report_model(file: Path, input_shape: tuple[int, ...] | None) -> None:

@@ -7,11 +7,11 @@ from itertools import product
 
 import numpy as np
 
-from lesson_lib.conventions.comparing import default_call
+from lesson_lib.conventions.comparison import default_call
 from lesson_lib.conventions.models.layer import ModelLayer
 from lesson_lib.conventions.spellings import meaning
 from lesson_lib.conventions.systems import ALL
-from lesson_lib.conventions.translating import call_for, closest_spelling, to_framework
+from lesson_lib.conventions.translation import call_for, closest_spelling, to_framework
 from lesson_lib.core.fields import NO_PADDING
 from lesson_lib.core.geometry import Axis, Windows, place_windows
 from lesson_lib.core.spec import PoolSpec

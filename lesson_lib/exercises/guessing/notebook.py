@@ -7,7 +7,7 @@ import traitlets
 
 from lesson_lib.exercises.guessing import pages
 from lesson_lib.exercises.guessing.form import Form
-from lesson_lib.views.closing import replace_earlier
+from lesson_lib.views.lifetime import replace_earlier
 from lesson_lib.views.scripted import Scripted
 
 
@@ -35,7 +35,7 @@ class NotebookForm(Scripted):
     def _repr_mimebundle_(self, **options: Any) -> tuple[dict[str, Any], dict[str, Any]]:
         """The live form; a folded answer for where there is no kernel; and text for nbval.
 
-        The metadata's key is the mark that workspace/saving.py looks for.
+        The metadata's key is the mark that workspace/save_hook.py looks for.
         """
         replace_earlier(self)
         still = {"text/html": pages.still_html(*self._form.still()), "text/plain": repr(self)}

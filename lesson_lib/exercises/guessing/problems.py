@@ -9,8 +9,8 @@ import numpy as np
 
 from lesson_lib import PoolSpec, trace
 from lesson_lib.core.arrays import Array
-from lesson_lib.core.tracing import Trace
-from lesson_lib.exercises.guessing import working
+from lesson_lib.core.traces import Trace
+from lesson_lib.exercises.guessing import worked_steps
 from lesson_lib.exercises.guessing.question import Grid, Number, Question, Slip
 
 # For each level: the (size, stride, padding) that suit a grid of 3 to 5 cells a side.
@@ -37,7 +37,7 @@ def size_problem(random: Random, level: int) -> Question:
             Slip(width(replace(spec, padding="valid"), length + padding), "Both sides are padded."),
             Slip(width(spec) - 1, "One short. Did you count the window that never moved?"),
         ],
-        explanation=working.size(length, spec),
+        explanation=worked_steps.size(length, spec),
     )
 
 
@@ -51,7 +51,7 @@ def forward_problem(random: Random, level: int) -> Question:
         given={"x": x},
         answer=lambda: traced.y,
         slips=[Slip(trace(x, zeros).y, "That is what you get if the padding counts as zeros.")],
-        explanation=working.forward(traced),
+        explanation=worked_steps.forward(traced),
     )
 
 
@@ -71,7 +71,7 @@ def backward_problem(random: Random, level: int) -> Question:
             Slip(trace(x, spec, traced.y).dx, "You sent y back. It is dy that travels."),
             Slip(trace(x, replace(spec, ties="split"), dy).dx, "Here a tie is not shared."),
         ],
-        explanation=working.backward(traced),
+        explanation=worked_steps.backward(traced),
     )
 
 
@@ -115,7 +115,7 @@ def overwritten(traced: Trace) -> Array:
 
 
 def describe(spec: PoolSpec) -> str:
-    size, padding = spec.pool_size[0], working.padding_of(spec)
+    size, padding = spec.pool_size[0], worked_steps.padding_of(spec)
     padded = f"padding {padding} on every side" if padding else "no padding"
     ceil = ", in ceil mode" if spec.ceil_mode else ""
     return f"{size}×{size} windows, stride {spec.stride[0]} and {padded}{ceil}"
@@ -125,9 +125,9 @@ def task(wanted: str, spec: PoolSpec) -> str:
     """The question, with each rule on which frameworks differ spelled out."""
     mode = "average" if spec.mode == "avg" else "max"
     words = f"Work out {wanted} for **{mode}** pooling with {describe(spec)}."
-    if working.padding_of(spec) and mode == "average":
+    if worked_steps.padding_of(spec) and mode == "average":
         words += " Divide by the number of real cells."
-    if working.padding_of(spec) and mode == "max":
+    if worked_steps.padding_of(spec) and mode == "max":
         words += " Padding never wins."
         words += " In a tie, the first cell in reading order does." if wanted == "dx" else ""
     return words

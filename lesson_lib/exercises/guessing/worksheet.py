@@ -7,7 +7,7 @@ from pathlib import Path
 
 from lesson_lib.exercises.guessing import pages
 from lesson_lib.exercises.guessing.question import Grid, Question
-from lesson_lib.files.writing import write_whole
+from lesson_lib.files.safe_write import write_whole
 
 PAGE = """<!doctype html>
 <html lang="en">

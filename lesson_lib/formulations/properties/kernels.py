@@ -10,8 +10,8 @@ import numpy as np
 
 from lesson_lib.core.arrays import Array
 from lesson_lib.core.axes import Spans
-from lesson_lib.core.jit import kernel
 from lesson_lib.core.rules import add_to_norm, norm_share, padding_cells, padding_wins, power
+from lesson_lib.jit import kernel
 
 
 @kernel

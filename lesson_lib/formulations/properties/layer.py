@@ -13,11 +13,11 @@ import numpy as np
 from lesson_lib.core.arrays import Array, nchw_shape
 from lesson_lib.core.fields import whole
 from lesson_lib.core.geometry import Windows, place_windows
-from lesson_lib.core.jit import in_threads
 from lesson_lib.core.rules import needs_x
 from lesson_lib.core.spec import PoolSpec
 from lesson_lib.formulations.layer import Layer
 from lesson_lib.formulations.properties import grammar, kernels
+from lesson_lib.jit import in_threads
 
 
 class Kept(NamedTuple):

@@ -28,7 +28,7 @@ from lesson_lib.widgets.shared.examples import (
     parse_number,
     with_value,
 )
-from lesson_lib.widgets.shared.inputs import Pooling
+from lesson_lib.widgets.shared.inputs import PooledInputs
 
 LONGEST_ADDRESS = 20_000
 FIELDS = tuple(asdict(PoolSpec()))
@@ -48,7 +48,7 @@ class State(NamedTuple):
     cell: Spot | None
 
 
-def to_address(pooling: Pooling) -> str:
+def to_address(pooling: PooledInputs) -> str:
     """The address of the plane on show. One that is too large to type gives only its spec."""
     x, spec = pooling.inputs.plane, replace(pooling.settings.spec, layout="NCHW")  # for one plane
     shown = () if spec.output_size else ("pool_size", "stride", "padding")

@@ -9,10 +9,10 @@ from numpy.typing import ArrayLike
 
 from lesson_lib.core.arrays import Array
 from lesson_lib.core.spec import SLIDING_FIELDS, PoolSpec
-from lesson_lib.core.tracing import Cell
+from lesson_lib.core.traces import Cell
 from lesson_lib.views.scene import Part, Scene, Spot
 from lesson_lib.widgets.shared.controls import Control
-from lesson_lib.widgets.shared.inputs import Inputs, Pooling
+from lesson_lib.widgets.shared.inputs import Inputs, PooledInputs
 from lesson_lib.widgets.shared.spec_controls import SpecControls
 
 
@@ -27,7 +27,7 @@ class App:
     scene: Callable[[], Scene]
     _: KW_ONLY
     inputs: Inputs | None = None
-    pooling: Pooling | None = None
+    pooling: PooledInputs | None = None
     specs: Callable[[], list[PoolSpec]] = list  # of a widget that has several
     on_edit: Callable[[Part, Cell, str], None] | None = None
     on_pick: Callable[[Part, Cell], None] | None = None
@@ -99,7 +99,7 @@ def pooling_app(
 ) -> App:
     """The usual widget: sliders for a spec, and a scene of one plane of x, the spec, and dy."""
     inputs = Inputs(x, lambda: settings.layout.value)
-    pooling = Pooling(inputs, settings)
+    pooling = PooledInputs(inputs, settings)
     return App(
         lambda: settings.bars(*own, *inputs.controls("presets" in settings.shown)),
         lambda: scene(*pooling.planes()),

@@ -7,7 +7,7 @@ from typing import Any
 import ipywidgets
 import traitlets
 
-from lesson_lib.views.closing import close_whole
+from lesson_lib.views.lifetime import close_whole
 from lesson_lib.views.scripted import WEB, Scripted
 from lesson_lib.widgets.shared.controls import Control
 

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from lesson_lib.core.arrays import Array, Shape, as_numbers, from_nchw, nchw_shape, to_nchw
 from lesson_lib.core.geometry import place_windows
 from lesson_lib.core.spec import PoolSpec
-from lesson_lib.core.tracing import Cell
+from lesson_lib.core.traces import Cell
 from lesson_lib.formulations import FORMULATIONS
 from lesson_lib.views.excerpt import LONGEST_SIDE, Centre, place_for_drawing
 from lesson_lib.views.grids import grid
@@ -102,7 +102,7 @@ class HasSpec(Protocol):
     def spec(self) -> PoolSpec: ...
 
 
-class Pooling:
+class PooledInputs:
     """x under one spec, with a dy and the results."""
 
     def __init__(self, inputs: Inputs, settings: HasSpec) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 import ipywidgets
 
 from lesson_lib.views.canvas import Canvas, output_of
-from lesson_lib.views.closing import close_whole
+from lesson_lib.views.lifetime import close_whole
 from lesson_lib.views.scene import Scene, Spot
 from lesson_lib.widgets.shared.app import App
 from lesson_lib.widgets.shared.bars import Bars

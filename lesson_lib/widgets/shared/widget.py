@@ -40,7 +40,7 @@ class Widget:
     def save(self, path: str | PathLike[str]) -> None:
         """Save the picture on screen as .png or .svg, or its steps as a .gif."""
         try:
-            from lesson_lib.views.saving import save  # it needs matplotlib, which is slow to load
+            from lesson_lib.views.slides import save  # it needs matplotlib, which is slow to load
         except ImportError as missing:
             raise ImportError(f"saving needs {missing.name}. Use the installed course.") from None
         save(self._app.drawn, Path(path).expanduser(), *self._on_screen(), self._app.frames)

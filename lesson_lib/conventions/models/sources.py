@@ -15,7 +15,7 @@ from lesson_lib.conventions.models.from_pytorch import read_pytorch
 from lesson_lib.conventions.models.from_sections import read_darknet, read_nntrainer
 from lesson_lib.conventions.models.layer import Findings, ModelLayer
 from lesson_lib.conventions.models.shapes import NO_INPUT, MaybeShape, Shape, Unknown
-from lesson_lib.conventions.parsers import pasting, sections
+from lesson_lib.conventions.parsers import pasted_layers, sections
 from lesson_lib.conventions.parsers.objects import is_torch_module
 from lesson_lib.core.fields import whole
 
@@ -121,16 +121,16 @@ def _in_file(path: Path, shape: MaybeShape, found: Findings) -> None:
 def _in_text(text: str, shape: MaybeShape, found: Findings) -> None:
     if len(text) > LARGEST_TEXT:
         raise ValueError(f"it is over {LARGEST_TEXT:,} characters, too long for a description.")
-    if (bare := pasting.PROMPT.sub("", text).strip("\ufeff \t\r\n")).startswith("{"):
-        _in_object(pasting.parse_config(bare), shape, found)
-    elif sections.is_darknet(text := pasting.tidy(text, LONGEST_SOURCE)):
+    if (bare := pasted_layers.PROMPT.sub("", text).strip("\ufeff \t\r\n")).startswith("{"):
+        _in_object(pasted_layers.parse_config(bare), shape, found)
+    elif sections.is_darknet(text := pasted_layers.tidy(text, LONGEST_SOURCE)):
         read_darknet(text, shape, found)
     elif sections.is_nntrainer(text) and sections.HEADING.search(text):
         with TemporaryDirectory() as folder:
             Path(folder, "the text").write_text(text, encoding="utf-8")
             read_nntrainer(Path(folder, "the text"), shape, found)
     elif not _in_source(text, "line {}".format, found):
-        if pasting.SUMMARY_ROW.search(text):
+        if pasted_layers.SUMMARY_ROW.search(text):
             raise ValueError("a model's summary shows no windows. Use the model, or its JSON.")
         raise ValueError("it is not a kind of model that can be read, and it names no pooling.")
 
@@ -143,13 +143,13 @@ def _in_notebook(cells: Any, found: Findings) -> None:
         for cell, code in enumerate(codes, start=1)
         for number, line in enumerate(code.splitlines(), start=1)
     }
-    text = pasting.tidy("\n".join(lines.values()), LONGEST_SOURCE)
+    text = pasted_layers.tidy("\n".join(lines.values()), LONGEST_SOURCE)
     _in_source(text, lambda line: list(lines)[line - 1], found)
 
 
 def _in_source(text: str, place: Callable[[int], str], found: Findings) -> bool:
     """Return whether the text has any pooling."""
-    for name, read, line in (candidates := pasting.find_layers(text, others=True)):
+    for name, read, line in (candidates := pasted_layers.find_layers(text, others=True)):
         with found.reading(f"{name} ({place(line)})" if line else name):
             found.add(name, *read(), NO_SHAPES)
     return bool(candidates)

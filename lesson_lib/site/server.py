@@ -9,7 +9,7 @@ from pathlib import Path
 from socketserver import ThreadingTCPServer
 from typing import Any
 
-from lesson_lib.files.writing import CommandError
+from lesson_lib.files.safe_write import CommandError
 from lesson_lib.workspace.invocation import command_line
 
 LOOPBACK, EVERY_ADDRESS = "127.0.0.1", "0.0.0.0"

@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from lesson_lib.diagnosis import describing, probing, python_faults
+from lesson_lib.diagnosis import dependencies, observations, python_faults
 from lesson_lib.diagnosis.cards import CardItem, Code, Grids, Mistake, compared, panels
 from lesson_lib.diagnosis.failing_inputs import has_ties, pattern
 from lesson_lib.diagnosis.known_mistakes import recognised
-from lesson_lib.diagnosis.running import Outcome, agree, describe_error
-from lesson_lib.diagnosis.stopping import was_stopped
+from lesson_lib.diagnosis.runs import Outcome, agree, describe_error
 from lesson_lib.diagnosis.trials import Examination, Trial
+from lesson_lib.diagnosis.watchdog import was_stopped
 
 ONLY_TIES = "Ties are the only fault: your code is right on every input without ties."
 
@@ -57,10 +57,13 @@ def symptoms(exam: Examination) -> Iterator[Mistake]:
     by_shape = {str(python_faults.shapes(t)): t for t in exam.answered[::-1] if not t.passed}
     larger = [trial for trial in exam.failures if trial in by_shape.values()][1:4]
     for trial, looks in [
-        (plainest, describing.PLAIN_TO_SEE),
+        (plainest, observations.PLAIN_TO_SEE),
         # In the smallest input every output may depend on every cell, so probe larger ones too.
-        *((trial, [probing.misreading, probing.misrouting]) for trial in (plainest, *larger)),
-        (plainest, describing.LAST_RESORTS),
+        *(
+            (trial, [dependencies.misreading, dependencies.misrouting])
+            for trial in (plainest, *larger)
+        ),
+        (plainest, observations.LAST_RESORTS),
     ]:
         exam.show(trial)
         yield from (with_remark(seen, shared) for look in looks for seen in look(one_result(exam)))

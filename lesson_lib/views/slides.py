@@ -8,7 +8,7 @@ from pathlib import Path
 
 from PIL import Image
 
-from lesson_lib.files.writing import write_whole
+from lesson_lib.files.safe_write import write_whole
 from lesson_lib.views.figures import DPI, caption, draw, to_png
 from lesson_lib.views.scene import Focus, Scene, Spot, box, merge
 

@@ -1,9 +1,10 @@
 """A Jupyter Server extension that saves each of our widgets as its picture.
 
 A widget lives in its kernel. A saved notebook that still points to one shows "model not found"
-when it is opened again, although it also holds a picture. Installing the package puts saving.json
-where every Jupyter server of the environment reads it, so this works without the launcher.
-That entry names saving_loader.py, which runs this file alone: import nothing from lesson_lib here.
+when it is opened again, although it also holds a picture. Installing the package puts
+save_hook.json where every Jupyter server of the environment reads it, so this works without the
+launcher. That entry names save_hook_loader.py, which runs this file alone: import nothing from
+lesson_lib here.
 """
 
 from typing import Any

@@ -15,7 +15,7 @@ from pathlib import Path
 from uuid import uuid4
 
 from lesson_lib.files.bundled import lessons
-from lesson_lib.files.writing import CommandError, write_whole, writing_in
+from lesson_lib.files.safe_write import CommandError, write_whole, writing_in
 from lesson_lib.workspace.invocation import command_line
 
 DEFAULT_FOLDER = Path("my-lessons")

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from lesson_lib import PoolSpec, trace
-from lesson_lib.core.tracing import Cell, Trace
+from lesson_lib.core.traces import Cell, Trace
 from lesson_lib.exercises.guessing.entries import write_number
 
 

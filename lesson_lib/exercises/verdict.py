@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from lesson_lib.core.tracing import Trace
+from lesson_lib.core.traces import Trace
 from lesson_lib.diagnosis.cards import (
     FAILED,
     PASSED,
@@ -19,14 +19,14 @@ from lesson_lib.diagnosis.cards import (
     Verdict,
     panels,
 )
-from lesson_lib.diagnosis.explaining import evidence, explain, output_of, with_remark
+from lesson_lib.diagnosis.explainers import evidence, explain, output_of, with_remark
 from lesson_lib.diagnosis.python_faults import NO_RETURN, meaning_of
-from lesson_lib.diagnosis.running import Outcome, agree, numbers, pictures_hidden, run
-from lesson_lib.diagnosis.stopping import CALL_SECONDS, was_stopped
+from lesson_lib.diagnosis.runs import Outcome, agree, numbers, pictures_hidden, run
 from lesson_lib.diagnosis.trials import CHECK_SECONDS, REFUSAL, Examination, Trial
+from lesson_lib.diagnosis.watchdog import CALL_SECONDS, was_stopped
 from lesson_lib.exercises.exercise import Function, Wrong
-from lesson_lib.exercises.repairing.searching import Repair
-from lesson_lib.exercises.repairing.testing import repair_of_example, repair_of_function
+from lesson_lib.exercises.repairs.acceptance import repair_of_example, repair_of_function
+from lesson_lib.exercises.repairs.search import Repair
 from lesson_lib.exercises.source import is_untouched
 
 NOT_CALLABLE = Mistake(

@@ -10,9 +10,9 @@ import numpy as np
 from lesson_lib.core.arrays import Array, from_nchw, to_nchw
 from lesson_lib.core.geometry import Axis
 from lesson_lib.core.spec import PoolSpec
-from lesson_lib.diagnosis.adapting import BlackBox, adapt
+from lesson_lib.diagnosis.call_forms import BlackBox, adapt
 from lesson_lib.diagnosis.reference import output_shape, right_y
-from lesson_lib.diagnosis.running import agree, describe_error, differences, numbers, run
+from lesson_lib.diagnosis.runs import agree, describe_error, differences, numbers, run
 
 SIDES = (12, 24, 48, 96)  # tried in turn, until two whole windows fit
 LAYOUTS = ("NCHW", "NHWC")

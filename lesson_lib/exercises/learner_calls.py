@@ -5,8 +5,8 @@ from collections import Counter
 from lesson_lib.diagnosis.cards import Card, CardItem, Code, Verdict
 from lesson_lib.exercises.catalogue import EXERCISES
 from lesson_lib.exercises.exercise import Example
-from lesson_lib.exercises.judging import judge_example, judge_function, repairs
 from lesson_lib.exercises.source import source_of
+from lesson_lib.exercises.verdict import judge_example, judge_function, repairs
 
 HOW_TO_EDIT = "**For your last answer.** Remove the lines marked `-`, and add those marked `+`."
 hints_asked: Counter[str] = Counter()

@@ -7,7 +7,7 @@ from functools import cache
 from itertools import product
 from typing import Any
 
-from lesson_lib.exercises.repairing.program import NOT_VARIABLES, Edit, Program
+from lesson_lib.exercises.repairs.program import NOT_VARIABLES, Edit, Program
 
 LETTER = re.compile(r"\b(IT|REST|[A-EKLRT-X])\b")
 HOLDS_A_VALUE: Any = (

@@ -11,7 +11,7 @@ from lesson_lib.exercises.guessing.question import Question
 guesses_made: dict[str, list[str]] = {}  # by name, so that a guess outlives its cell's output
 
 
-class Prediction(Form):
+class GuessForm(Form):
     _buttons = ("Check my guess", "Hide the answer")
 
     def __init__(self, question: Question) -> None:
@@ -39,4 +39,4 @@ def predict(name: str) -> Any:
     >>> repr(predict("first_pooling")).startswith("Predict. Cut x into")
     True
     """
-    return Prediction(QUESTIONS.find(name)).on_screen()
+    return GuessForm(QUESTIONS.find(name)).on_screen()

@@ -7,7 +7,7 @@ import numpy as np
 
 from lesson_lib.core.arrays import Array
 from lesson_lib.diagnosis.cards import Mistake
-from lesson_lib.diagnosis.running import agree, differences, numbers, run
+from lesson_lib.diagnosis.runs import agree, differences, numbers, run
 from lesson_lib.diagnosis.trials import Examination, data_names
 from lesson_lib.diagnosis.wrong_poolings import ASSIGNS
 from lesson_lib.phrases import fraction, listed

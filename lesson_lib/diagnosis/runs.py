@@ -18,7 +18,7 @@ from typing import Any
 import numpy as np
 
 from lesson_lib.core.arrays import as_numbers
-from lesson_lib.diagnosis.stopping import Stopped, Watch, author
+from lesson_lib.diagnosis.watchdog import Stopped, Watch, author
 
 Case = dict[str, Any]  # the arguments of one call, by name and in order
 TERMINAL_COLOURS = re.compile(r"\x1b\[[0-9;]*m")  # Numba puts them in its messages

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from lesson_lib.core.arrays import Array, shape_like, to_nchw
-from lesson_lib.diagnosis.running import Outcome, agree, describe_error, numbers, run
+from lesson_lib.diagnosis.runs import Outcome, agree, describe_error, numbers, run
 
 FORMS = {
     "NCHW": "a batch (N, C, H, W)",

@@ -6,13 +6,13 @@ from functools import partial
 from types import FrameType
 from typing import Any
 
-from lesson_lib.diagnosis.running import Case, numbers, pictures_hidden, run
-from lesson_lib.diagnosis.stopping import was_stopped
+from lesson_lib.diagnosis.runs import Case, numbers, pictures_hidden, run
 from lesson_lib.diagnosis.trials import Trial, on_stained_memory
+from lesson_lib.diagnosis.watchdog import was_stopped
 from lesson_lib.exercises.exercise import Example, Function
-from lesson_lib.exercises.repairing.copying import as_python
-from lesson_lib.exercises.repairing.rules import inside
-from lesson_lib.exercises.repairing.searching import SLIPS, Repair, Test, find_repair
+from lesson_lib.exercises.repairs.answer_copy import as_python
+from lesson_lib.exercises.repairs.rules import inside
+from lesson_lib.exercises.repairs.search import SLIPS, Repair, Test, find_repair
 from lesson_lib.exercises.source import source_of
 
 EDIT_SECONDS = 0.02  # for one call of edited code, which may well never end

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from lesson_lib.diagnosis.stopping import author
+from lesson_lib.diagnosis.watchdog import author
 
 
 class AnswerCopy:

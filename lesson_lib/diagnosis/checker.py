@@ -11,13 +11,13 @@ import numpy as np
 from lesson_lib.core.arrays import Array, from_nchw, shape_like
 from lesson_lib.core.geometry import place_windows
 from lesson_lib.core.spec import PoolSpec, check_spec, shortest
-from lesson_lib.diagnosis.adapting import BlackBox, NoForm, adapt, in_layout
+from lesson_lib.diagnosis.call_forms import BlackBox, NoForm, adapt, in_layout
 from lesson_lib.diagnosis.cards import FAILED, PASSED, WAITING, CardItem, Code, Mistake, Verdict
-from lesson_lib.diagnosis.explaining import evidence, explain
-from lesson_lib.diagnosis.identifying import SIDES, identify_box
+from lesson_lib.diagnosis.explainers import evidence, explain
+from lesson_lib.diagnosis.identification import SIDES, identify_box
 from lesson_lib.diagnosis.known_mistakes import other_pooling
 from lesson_lib.diagnosis.reference import fillings, hard_maxima, output_shape, right_dx, right_y
-from lesson_lib.diagnosis.running import Case, agree, run
+from lesson_lib.diagnosis.runs import Case, agree, run
 from lesson_lib.diagnosis.trials import Examination, Trial
 from lesson_lib.phrases import listed
 

@@ -1,4 +1,4 @@
-"""Give Jupyter Server the extension in saving.py, without importing the package around it.
+"""Give Jupyter Server the extension in save_hook.py, without importing the package around it.
 
 Importing anything under `lesson_lib` loads NumPy and Numba, which a server has no use for. So this
 file is installed outside the package, as the module `pooling_lessons_saving`.
@@ -16,5 +16,5 @@ def _jupyter_server_extension_points() -> list[dict[str, str]]:
 
 def _load_jupyter_server_extension(server: Any) -> None:
     package: Any = find_spec("lesson_lib")
-    saving = runpy.run_path(str(Path(package.origin).parent / "workspace" / "saving.py"))
-    saving["_load_jupyter_server_extension"](server)
+    hook = runpy.run_path(str(Path(package.origin).parent / "workspace" / "save_hook.py"))
+    hook["_load_jupyter_server_extension"](server)

@@ -11,11 +11,11 @@ from difflib import unified_diff
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from lesson_lib.diagnosis.running import pictures_hidden
-from lesson_lib.exercises.repairing import rules
-from lesson_lib.exercises.repairing.copying import AnswerCopy
-from lesson_lib.exercises.repairing.patterns import edits_by
-from lesson_lib.exercises.repairing.program import Edit, Program
+from lesson_lib.diagnosis.runs import pictures_hidden
+from lesson_lib.exercises.repairs import rules
+from lesson_lib.exercises.repairs.answer_copy import AnswerCopy
+from lesson_lib.exercises.repairs.patterns import edits_by
+from lesson_lib.exercises.repairs.program import Edit, Program
 
 SEARCH_SECONDS = 2.0  # of the processor's time. Code that waits gets five times that
 LONG_CHAIN = re.compile(r"^.{20,}[)\]](?=\.\w+(\([^.]*\))?$)")  # all before the last method

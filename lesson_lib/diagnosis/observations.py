@@ -9,9 +9,9 @@ import numpy as np
 
 from lesson_lib.core.geometry import place_windows
 from lesson_lib.diagnosis.cards import Mistake
+from lesson_lib.diagnosis.dependencies import cells_named, extents
 from lesson_lib.diagnosis.known_mistakes import excess, sizes_in
-from lesson_lib.diagnosis.probing import cells_named, extents
-from lesson_lib.diagnosis.running import agree, differences
+from lesson_lib.diagnosis.runs import agree, differences
 from lesson_lib.diagnosis.trials import Examination, Trial, data_names
 from lesson_lib.phrases import counted, fraction, listed
 

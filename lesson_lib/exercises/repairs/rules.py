@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from itertools import combinations, islice, pairwise, permutations, product
 from typing import Any
 
-from lesson_lib.exercises.repairing.patterns import is_number
-from lesson_lib.exercises.repairing.program import Edit, Program
+from lesson_lib.exercises.repairs.patterns import is_number
+from lesson_lib.exercises.repairs.program import Edit, Program
 
 LOOPS = (ast.For, ast.While)
 BLOCKS = (*LOOPS, ast.If)
