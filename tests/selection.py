@@ -33,8 +33,12 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 def pytest_configure(config):
-    if config.args_source == config.ArgsSource.TESTPATHS and not config.option.markexpr:
-        config.option.markexpr = "not extra"
+    asked = config.option.markexpr
+    if not asked and config.args_source == config.ArgsSource.TESTPATHS:
+        asked = "not extra"
+    if "long" not in asked:
+        asked = f"({asked}) and not long" if asked else "not long"
+    config.option.markexpr = asked
 
 
 @pytest.hookimpl(tryfirst=True)  # before -m reads the marks

@@ -30,7 +30,9 @@ function inWidget(event, cell) {
   if (key === "Tab" && !shiftKey && target === stopsIn(cell).at(-1)) {
     event.preventDefault(); // the browser would skip every cell that is not selected
     cell.focus({ preventScroll: true });
-    cell.dispatchEvent(new KeyboardEvent("keydown", { key: "ArrowDown", keyCode: 40, bubbles: true }));
+    cell.dispatchEvent(
+      new KeyboardEvent("keydown", { key: "ArrowDown", keyCode: 40, bubbles: true }),
+    );
   }
 }
 

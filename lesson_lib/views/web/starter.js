@@ -4,10 +4,19 @@ import "./keys.js";
 
 async function render({ model: starter, el }) {
   const [url, css] = [starter.get("url"), starter.get("css")];
-  if (![...document.head.querySelectorAll("style.pl-styles")].some((style) => style.textContent === css)) {
-    document.head.append(Object.assign(document.createElement("style"), { className: "pl-styles", textContent: css }));
+  if (
+    ![...document.head.querySelectorAll("style.pl-styles")].some(
+      (style) => style.textContent === css,
+    )
+  ) {
+    document.head.append(
+      Object.assign(document.createElement("style"), { className: "pl-styles", textContent: css }),
+    );
   }
-  const [owner, module] = await Promise.all([starter.widget_manager.get_model(starter.get("owner")), import(url)]);
+  const [owner, module] = await Promise.all([
+    starter.widget_manager.get_model(starter.get("owner")),
+    import(url),
+  ]);
   const model = {
     get: (name) => owner.get(name),
     set: (name, value) => owner.set(name, value),
