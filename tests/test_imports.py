@@ -24,7 +24,8 @@ LAYERS = [
     "benchmark",
     "views",
     "widgets",
-    "exercises lessons",  # a lesson is written with the engines, which find it by name
+    "exercises",
+    "lessons",
     "workspace",
     "site",
     "cli",
@@ -61,3 +62,19 @@ def test_no_formulation_calls_another(files):
 def test_importing_the_library_loads_no_drawing_code():
     script = "import sys, lesson_lib; print(*{'matplotlib', 'ipywidgets'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", script]).strip() == b""
+
+
+def test_importing_the_exercises_loads_no_lesson():
+    script = "import sys, lesson_lib.exercises; print('lesson_lib.lessons' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", script]).strip() == b"False"
+
+
+def test_no_lesson_uses_the_catalogue_that_reads_it():
+    readers = ("catalogue", "learner_calls", "guessing.prediction", "check", "predict")
+    used = {
+        name.removeprefix("lesson_lib.exercises.")
+        for path in PACKAGE.glob("lessons/*.py")
+        for name in library_imports(ast.parse(path.read_text(encoding="utf-8")))
+    }
+    assert "exercise.Function" in used
+    assert [name for name in used if name.startswith(readers)] == []

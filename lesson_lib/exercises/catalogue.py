@@ -1,23 +1,28 @@
-"""The guesses and exercises of every lesson, by name."""
+"""The guesses and exercises of every lesson, by name.
+
+The lessons are written with this package, so it imports none of them by itself. It reads their
+folder as it would read data: only when a learner asks for a name, and only as far as that name.
+"""
 
 from collections.abc import Iterator, Mapping
 from difflib import get_close_matches
 from importlib import import_module
 from pkgutil import iter_modules
-from typing import Any, TypeVar
+from typing import TypeVar
 
-from lesson_lib import lessons
 from lesson_lib.exercises.exercise import Exercise
 from lesson_lib.exercises.guessing.question import Question
 
-Entry = TypeVar("Entry")
+LESSONS_PACKAGE = "lesson_lib.lessons"
+Entry = TypeVar("Entry", Exercise, Question)
 
 
 class Catalogue(Mapping[str, Entry]):
-    """The lists of one name in lessons/. A search imports the lessons in order until it ends."""
+    """Everything that the lessons have in their lists called `list_name`."""
 
     def __init__(self, list_name: str, kind: str) -> None:
-        self._list_name, self._kind = list_name, kind
+        self._list_name = list_name
+        self._kind = kind
 
     def find(self, name: str) -> Entry:
         """The entry that a learner means, in any letter case."""
@@ -44,9 +49,9 @@ class Catalogue(Mapping[str, Entry]):
     def __len__(self) -> int:
         return sum(1 for _ in self._entries())
 
-    def _entries(self) -> Iterator[Any]:
-        for module in iter_modules(lessons.__path__):
-            lesson = import_module(f"{lessons.__name__}.{module.name}")
+    def _entries(self) -> Iterator[Entry]:
+        for module in iter_modules(import_module(LESSONS_PACKAGE).__path__):
+            lesson = import_module(f"{LESSONS_PACKAGE}.{module.name}")
             yield from getattr(lesson, self._list_name, ())
 
 
