@@ -3,7 +3,7 @@
 import ast
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from functools import wraps
 from inspect import signature
@@ -76,7 +76,7 @@ class System:
         for name, parameter in parameters.items():
             if parameter.default is parameter.empty and name not in given:
                 raise TypeError(f"{self.title}'s {op} has no default for {name}. Pass {name}=...")
-        return self.ops[op](**given)
+        return stating_layout(self.ops[op](**given))
 
     def source(self, op: str, arguments: Arguments) -> str:
         """Write the call out, without the arguments that are None or only repeat a default."""
@@ -87,6 +87,11 @@ class System:
             if value is not None and (name in BY_POSITION or value != parameters[name].default)
         }
         return self.text(op, kept)
+
+
+def stating_layout(spec: PoolSpec) -> PoolSpec:
+    """Another system's layout is known, even where it is the one that a PoolSpec assumes."""
+    return replace(spec, layout=str(spec.layout))
 
 
 def choose(name: object, allowed: Collection[str], kind: str) -> str:

@@ -12,6 +12,10 @@ from numpy.typing import ArrayLike, NDArray
 Array = NDArray[Any]
 Shape = tuple[int, ...]
 LIKE_Y = "Give it the shape of y,"
+VOLUME_CURE = (
+    "For 3-D pooling, use two 2-D poolings: pool each frame, then pool along the depth. "
+    "Lesson 17 shows how."
+)
 
 
 def as_numbers(values: ArrayLike, name: str) -> Array:
@@ -26,8 +30,11 @@ def as_numbers(values: ArrayLike, name: str) -> Array:
         held = "text" if array.dtype.kind in "SUT" else f"{array.dtype} values"
         raise TypeError(f"{name} holds {held}. Use bools, integers or floats of up to 64 bits.")
     if _has_masked_cells(values, array.ndim):
-        cure = f"Fill them first, as in {name}.filled(-np.inf) for a max, or leave them out."
-        raise ValueError(f"{name} has masked cells, and pooling would ignore the mask. {cure}")
+        raise ValueError(
+            f"{name} has masked cells, and pooling would ignore the mask. For a max, pool "
+            f"{name}.astype(float).filled(-np.inf). For an average of the other cells, pool "
+            f"{name}.filled(0), and divide that by the pooled ~{name}.mask."
+        )
     return array.astype(array.dtype.newbyteorder("="), copy=False)
 
 
@@ -45,20 +52,6 @@ def _has_masked_cells(values: Any, ndim: int) -> bool:
     return type(values) is not np.ndarray and np.ma.is_masked(values)
 
 
-def looks_like_photo(shape: Sequence[int]) -> bool:
-    """Whether `shape` is far likelier to be (height, width, colours) than a stack of planes."""
-    return len(shape) == 3 and shape[2] in (3, 4) and min(shape[:2]) >= 16
-
-
-def warn_of_photo(shape: Shape, layout: str) -> None:
-    if layout == "NCHW" and looks_like_photo(shape):
-        warn(
-            f"x of shape {shape} looks like a colour photo, but is read as (channels, height, "
-            'width), so its colours are pooled together. For a photo, use layout="NHWC". If the '
-            "channels do come first, pass x[None]."
-        )
-
-
 def warn(message: str) -> None:
     """Warn, and point at the line that called the library."""
     level = 1
@@ -74,8 +67,8 @@ def nchw_shape(shape: Sequence[int], layout: str) -> Shape:
     sizes = tuple(map(int, shape))
     if not 2 <= len(sizes) <= 4:
         axes = ", ".join(layout)
-        cure = "Write a one-dimensional signal as a single row, or use pool1d."
-        cure = "3-D pooling is not supported." if len(sizes) > 4 else cure
+        signal_cure = "Write a one-dimensional signal as a single row, or use pool1d."
+        cure = VOLUME_CURE if len(sizes) > 4 else signal_cure
         raise ValueError(
             f"x has shape {sizes}, and pooling needs 2, 3 or 4 axes: (H, W), ({axes[3:]}) or "
             f"({axes}). {cure}"

@@ -53,6 +53,11 @@ class Axis:
     def padded_length(self) -> int:
         return self.before + self.length + self.after
 
+    @property
+    def largest_size(self) -> int:
+        """The most taps that a window could have, and still fit."""
+        return (self.padded_length - 1) // self.dilation + 1
+
     @cached_property
     def count(self) -> int:
         if self.bins is not None:
@@ -136,6 +141,6 @@ def _does_not_fit(rows: Axis, cols: Axis) -> str:
         window += f", dilated to {rows.extent}x{cols.extent},"
     if (rows.padded_length, cols.padded_length) != (rows.length, cols.length):
         plane += f" padded to {rows.padded_length}x{cols.padded_length}"
-    tall, wide = ((axis.padded_length - 1) // axis.dilation + 1 for axis in (rows, cols))
+    tall, wide = rows.largest_size, cols.largest_size
     fitting = tall if tall == wide else (tall, wide)
     return f"a {window} does not fit a {plane}. Use pool_size <= {fitting}, or add padding."

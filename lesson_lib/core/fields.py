@@ -8,6 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from lesson_lib.core.arrays import VOLUME_CURE
+from lesson_lib.core.layouts import is_stated
+
 Pair = tuple[int, int]
 Bins = tuple[int | None, int | None]  # None keeps the length of that axis
 Padding = tuple[Pair, Pair] | str
@@ -15,6 +18,14 @@ Padding = tuple[Pair, Pair] | str
 LARGEST = 10**9  # keeps every position in a padded plane inside int64
 NO_PADDING = ((0, 0), (0, 0))
 PADDINGS = ("valid", "same", "same_lower", "full")
+OTHER_MODES = {  # poolings that are one step away from a mode
+    "min": (
+        "Use a max, and negate twice: -pool2d(-x, spec). For integers, such as a photo's uint8, "
+        "use ~pool2d(~x, spec), because -x can wrap around."
+    ),
+    "sum": "Use an average that divides by 1: PoolSpec('avg', 2, divisor=1).",
+}
+CHANNELS_CURE = "To pool over channels, move that axis to the end, and use pool1d."
 
 
 def word(name: str, value: object, allowed: Sequence[str], also: str = "") -> str:
@@ -24,6 +35,18 @@ def word(name: str, value: object, allowed: Sequence[str], also: str = "") -> st
             return candidate
     error = ValueError if isinstance(value, str) else TypeError
     raise error(f"{name}={value!r} is not allowed. Use {', '.join(map(repr, allowed))}{also}.")
+
+
+def mode(value: object) -> str:
+    if isinstance(value, str) and (cure := OTHER_MODES.get(value.strip().lower())):
+        raise ValueError(f"mode={value!r} is not allowed. {cure}")
+    return word("mode", value, ("max", "avg", "pnorm"))
+
+
+def layout(value: object) -> str:
+    if isinstance(value, str) and not is_stated(value):
+        return value
+    return word("layout", value, ("NCHW", "NHWC"))
 
 
 def whole(name: str, value: object, least: int = 1) -> int:
@@ -41,7 +64,10 @@ def two(name: str, value: Any) -> tuple[Any, Any]:
     if not isinstance(value, tuple | list):
         return value, value
     if len(value) != 2:
-        raise ValueError(f"{name}={value!r} is not a pair. Use one number, or two with rows first.")
+        cure = "Use one number, or two with rows first."
+        if len(value) == 3:
+            cure += f" {VOLUME_CURE} {CHANNELS_CURE}"
+        raise ValueError(f"{name}={value!r} is not a pair. {cure}")
     return value[0], value[1]
 
 
@@ -88,7 +114,7 @@ def exponent(value: Any) -> float:
 
 
 CHECKS: dict[str, Callable[[Any], Any]] = {  # for each field of a PoolSpec
-    "mode": partial(word, "mode", allowed=("max", "avg", "pnorm")),
+    "mode": mode,
     "pool_size": partial(pair, "pool_size"),
     "stride": partial(pair, "stride"),
     "padding": padding,
@@ -99,5 +125,5 @@ CHECKS: dict[str, Callable[[Any], Any]] = {  # for each field of a PoolSpec
     "divisor": divisor,
     "ties": partial(word, "ties", allowed=("first", "split")),
     "p": exponent,
-    "layout": partial(word, "layout", allowed=("NCHW", "NHWC")),
+    "layout": layout,
 }

@@ -11,6 +11,7 @@ from lesson_lib.core.arrays import Array
 from lesson_lib.core.axes import FEWER_WINDOWS, SPAN, Axis, Spans, check_axes
 from lesson_lib.core.axes import ceil_div as ceil_div
 from lesson_lib.core.axes import named_padding as named_padding
+from lesson_lib.core.layouts import check_layout
 from lesson_lib.core.limits import LIMITS, check_limit, remembered
 from lesson_lib.core.spec import PoolSpec, axes_for
 
@@ -58,6 +59,7 @@ class Windows:
 
 def place_windows(spec: PoolSpec, *shape: int) -> Windows:
     """Lay `spec` over an x of `shape`, such as height, width, or say why that cannot work."""
+    check_layout(shape, spec.layout)
     windows = _windows(spec, shape)
     if windows.rows.count + windows.cols.count > LIMITS.axis_windows:
         check_axes(windows.rows, windows.cols)  # the limit may have been lowered since

@@ -3,13 +3,14 @@
 import json
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import KW_ONLY, asdict, dataclass
+from dataclasses import KW_ONLY, asdict, dataclass, replace
 from typing import Any
 
 from lesson_lib.core import fields
 from lesson_lib.core.arrays import nchw_shape, shape_like
 from lesson_lib.core.axes import Axis, check_axes, named_padding
 from lesson_lib.core.fields import LARGEST, Pair
+from lesson_lib.core.layouts import ASSUMED_NCHW, check_layout, is_stated, looks_like_photo
 
 Size = Any  # given as one int or as a (rows, columns) pair, and stored as a pair
 SLIDING_FIELDS = ("pool_size", "stride", "padding", "dilation", "ceil_mode")
@@ -42,7 +43,7 @@ class PoolSpec:
     divisor: str | int = "real"  # what an average counts; or "padded", "window" or a number
     ties: str = "first"  # or "split": where a max's gradient goes
     p: float = 2  # the norm's exponent
-    layout: str = "NCHW"  # or "NHWC"
+    layout: str = ASSUMED_NCHW  # or "NHWC". A photo is refused unless one of the two is stated
 
     def __post_init__(self) -> None:
         if self.stride is None:
@@ -61,12 +62,17 @@ class PoolSpec:
 
     def output_shape(self, shape: Sequence[int]) -> tuple[int, ...]:
         """Return the shape of y for an x of `shape`, which has 2, 3 or 4 axes."""
-        planes, (rows, cols) = nchw_shape(shape, self.layout)[:2], axes_for(self, shape)
-        return shape_like((*planes, rows.count, cols.count), len(shape), self.layout)
+        batch, channels, _, _ = nchw_shape(shape, self.layout)
+        check_layout(shape, self.layout)
+        rows, cols = axes_for(self, shape)
+        return shape_like((batch, channels, rows.count, cols.count), len(shape), self.layout)
 
     def to_dict(self) -> dict[str, Any]:
-        """Return every field, and the format's version, in plain JSON types."""
-        return json.loads(json.dumps({"version": FORMAT_VERSION} | asdict(self)))
+        """Return the fields, and the format's version, in plain JSON types."""
+        saved = {"version": FORMAT_VERSION} | asdict(self)
+        if not is_stated(self.layout):
+            del saved["layout"]  # writing it would state it
+        return json.loads(json.dumps(saved))
 
     @classmethod
     def from_dict(cls, saved: Mapping[str, Any]) -> "PoolSpec":
@@ -90,25 +96,39 @@ class PoolSpec:
         return f"PoolSpec({', '.join(arguments)})"
 
 
+def with_layout_for(spec: PoolSpec, shape: Sequence[int]) -> PoolSpec:
+    """Return `spec` with a stated layout: its own if it has one, and otherwise the one x suggests.
+
+    >>> with_layout_for(PoolSpec("max", 2), (300, 451, 3))
+    PoolSpec('max', pool_size=2, layout='NHWC')
+    """
+    if is_stated(check_spec(spec).layout):
+        return spec
+    return replace(spec, layout="NHWC" if looks_like_photo(shape) else "NCHW")
+
+
 def axes_for(spec: PoolSpec, shape: Sequence[int]) -> tuple[Axis, Axis]:
     """Return the windows along the rows and the columns of an x of `shape`, checked."""
 
     def read_as(layout: str) -> tuple[Axis, Axis]:
         _, _, height, width = nchw_shape(shape, layout)
-        check_axes(rows := _axis(spec, 0, height), cols := _axis(spec, 1, width))
+        rows, cols = axis_for(spec, 0, height), axis_for(spec, 1, width)
+        check_axes(rows, cols)
         return rows, cols
 
     try:
         return read_as(spec.layout)
     except ValueError as error:
-        other, hint = "NCHW" if spec.layout == "NHWC" else "NHWC", ""
+        other = "NCHW" if spec.layout == "NHWC" else "NHWC"
+        hint = ""
         with suppress(ValueError):
             read_as(other)
             hint = f" Shape {tuple(shape)} was read as {spec.layout}: layout={other!r} would fit."
         raise ValueError(f"{error}{hint}") from None
 
 
-def _axis(spec: PoolSpec, index: int, length: int) -> Axis:
+def axis_for(spec: PoolSpec, index: int, length: int) -> Axis:
+    """Return the windows along the rows (index 0) or the columns (index 1), unchecked."""
     # A fixed divisor is counted once, with the rows.
     divisor = 1 if index == 1 and isinstance(spec.divisor, int) else spec.divisor
     if spec.output_size is not None:

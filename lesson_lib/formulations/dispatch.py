@@ -9,10 +9,11 @@ from numpy.typing import ArrayLike
 
 from lesson_lib.backends import BACKENDS, DEFAULT_BACKEND, Backend
 from lesson_lib.backends.numba_backend import NumbaBackend, convert, pool_samples
-from lesson_lib.core.arrays import Array, as_numbers, as_shaped, looks_like_photo
+from lesson_lib.core.arrays import Array, as_numbers, as_shaped
 from lesson_lib.core.fields import word
 from lesson_lib.core.geometry import Windows, place_windows
-from lesson_lib.core.spec import PoolSpec, check_spec
+from lesson_lib.core.layouts import check_layout
+from lesson_lib.core.spec import PoolSpec, axis_for, check_spec
 from lesson_lib.formulations.layer import Layer
 
 READY_TYPES = frozenset(map(np.dtype, ("float32", "float64", "uint8")))
@@ -65,9 +66,9 @@ def pool2d(x: ArrayLike, spec: PoolSpec) -> Array:
     """
     x, layout = x if type(x) is np.ndarray else as_numbers(x, "x"), check_spec(spec).layout
     shape, is_ready = x.shape, x.dtype in READY_TYPES and x.flags.c_contiguous
-    if DEFAULT_BACKEND != "numba" or not is_ready or (layout == "NCHW" and looks_like_photo(shape)):
+    if DEFAULT_BACKEND != "numba" or not is_ready:
         return DispatchPool(spec).forward(x, training=False)
-    # No conversion or warning, so skip the layer: for a small x it is slower than pooling.
+    # Nothing to convert, so skip the layer: for a small x it is slower than pooling.
     windows, channels_last = place_windows(spec, *shape), layout == "NHWC" and len(shape) > 2
     before, after = (shape[:-3], shape[-1:]) if channels_last else (shape[:-2], ())
     samples, channels = prod(before), prod(after)
@@ -84,16 +85,28 @@ def pool1d(x: ArrayLike, spec: PoolSpec) -> Array:
     >>> pool1d([1, 5, 2, 0, 3, 4], PoolSpec("max", 2))
     array([5, 2, 4])
     """
-    x, channels_last = as_numbers(x, "x"), check_spec(spec).layout == "NHWC"
+    x = as_numbers(x, "x")
+    channels_last = check_spec(spec).layout == "NHWC"
     if not 1 <= x.ndim <= 3:
         shapes = "(L), (L, C) or (N, L, C)" if channels_last else "(L), (C, L) or (N, C, L)"
         raise ValueError(f"x has shape {x.shape}. Give pool1d {shapes}, or use pool2d for images.")
-    if x.ndim == 1:
-        return pool2d(x[np.newaxis], one_row(spec))[0]  # a plane with one row
-    if x.ndim == 2:
-        return pool1d(x[np.newaxis], spec)[0]  # a batch with one sample
-    height_axis = 1 if channels_last else 2  # (N, 1, L, C) or (N, C, 1, L)
+    check_layout(x.shape, spec.layout)
+    length_axis = -2 if channels_last and x.ndim > 1 else -1
+    _check_length(x.shape, length_axis, spec)
+    height_axis = length_axis - 1  # a signal is a plane with one row
     return pool2d(np.expand_dims(x, height_axis), one_row(spec)).squeeze(height_axis)
+
+
+def _check_length(shape: tuple[int, ...], length_axis: int, spec: PoolSpec) -> None:
+    steps = axis_for(spec, 1, shape[length_axis])
+    if steps.length == 0:
+        raise ValueError(f"x has shape {shape}. Give the signal at least one step.")
+    if steps.count < 1:
+        raise ValueError(
+            f"x of shape {shape} is a signal of length {steps.length}, which is too short for a "
+            f"window that spans {steps.extent}. Use pool_size <= {steps.largest_size}, add "
+            "padding, or pass a longer signal."
+        )
 
 
 def one_row(spec: PoolSpec) -> PoolSpec:

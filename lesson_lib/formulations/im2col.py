@@ -19,7 +19,6 @@ from lesson_lib.core.arrays import (
     nchw_shape,
     to_nchw,
     to_planes,
-    warn_of_photo,
 )
 from lesson_lib.core.axes import Axis
 from lesson_lib.core.geometry import Windows, place_windows
@@ -42,7 +41,6 @@ def im2col(x: ArrayLike, spec: PoolSpec) -> Array:
     """
     x = as_numbers(x, "x")
     windows = place_windows(check_spec(spec), *x.shape)
-    warn_of_photo(x.shape, spec.layout)
     matrix = unfold(to_nchw(x, spec.layout).astype(kernel_type(x.dtype), copy=False), windows)
     return matrix.reshape(-1, matrix.shape[-1]).astype(x.dtype, copy=False)
 

@@ -19,7 +19,6 @@ from lesson_lib.core.arrays import (
     kernel_type,
     result_type,
     to_nchw,
-    warn_of_photo,
 )
 from lesson_lib.core.geometry import Windows, place_windows
 from lesson_lib.core.spec import PoolSpec, check_spec
@@ -51,7 +50,6 @@ class Layer(ABC):
         x, spec = as_numbers(x, "x"), self.spec
         windows = place_windows(spec, *x.shape)
         windows.check_result_size(x.size // (windows.rows.length * windows.cols.length))
-        warn_of_photo(x.shape, spec.layout)
         y_type = result_type(x.dtype, spec.mode)
         values = to_nchw(self._convert(x, kernel_type(y_type)), spec.layout)
         y, kept = self._forward(values, windows, training)

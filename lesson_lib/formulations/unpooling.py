@@ -5,12 +5,15 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
+from lesson_lib.core import fields
 from lesson_lib.core.arrays import Array, as_numbers, as_shaped, from_nchw, nchw_shape, to_nchw
-from lesson_lib.core.fields import CHECKS
+from lesson_lib.core.layouts import ASSUMED_NCHW, check_layout
 from lesson_lib.core.limits import check_limit
 
 
-def unpool(y: ArrayLike, indices: ArrayLike, shape: Sequence[int], layout: str = "NCHW") -> Array:
+def unpool(
+    y: ArrayLike, indices: ArrayLike, shape: Sequence[int], layout: str = ASSUMED_NCHW
+) -> Array:
     """Return zeros of x's `shape`, with each value of y at its index. An index of -1 is dropped.
 
     This assigns where a backward pass adds: a cell that won twice gets the later value, once.
@@ -20,9 +23,11 @@ def unpool(y: ArrayLike, indices: ArrayLike, shape: Sequence[int], layout: str =
     """
     if indices is None:
         raise TypeError("indices is None. Take it from a max layer, after a training forward.")
-    y, layout = as_numbers(y, "y"), CHECKS["layout"](layout)
+    y = as_numbers(y, "y")
+    layout = fields.layout(layout)
     indices = as_shaped(indices, "indices", y.shape)
     batch, channels, height, width = nchw_shape(shape, layout)
+    check_layout(shape, layout)
     if len(shape) != y.ndim or nchw_shape(y.shape, layout)[:2] != (batch, channels):
         raise ValueError(
             f"a y of shape {y.shape} cannot come from an x of shape {tuple(shape)} in {layout}. "

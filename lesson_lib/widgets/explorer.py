@@ -13,8 +13,8 @@ from lesson_lib.conventions import to_framework
 from lesson_lib.conventions.parsers.pasted_layers import read_paste
 from lesson_lib.conventions.systems import ALL
 from lesson_lib.conventions.translation import WRITERS, closest_spelling
-from lesson_lib.core.arrays import Array, as_numbers, looks_like_photo
-from lesson_lib.core.spec import PoolSpec
+from lesson_lib.core.arrays import Array, as_numbers
+from lesson_lib.core.spec import PoolSpec, with_layout_for
 from lesson_lib.formulations.unpooling import unpool
 from lesson_lib.views import loupe, sentences
 from lesson_lib.views.diagram import Diagram
@@ -222,8 +222,8 @@ def explore(
     >>> view.dx
     array([[ 0., 30.,  0.]])
     """
-    if spec is None and x is not None:
-        spec = PoolSpec(layout="NHWC" if looks_like_photo(as_numbers(x, "x").shape) else "NCHW")
+    if x is not None:
+        spec = with_layout_for(PoolSpec() if spec is None else spec, as_numbers(x, "x").shape)
     app = Explorer(x, OPENING_SPEC if spec is None else spec, controls, panels).app
     app.autoplay = play
     return widget_for(app)

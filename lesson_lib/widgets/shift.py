@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lesson_lib.core.arrays import Array, as_numbers, looks_like_photo
+from lesson_lib.core.arrays import Array, as_numbers
 from lesson_lib.core.fields import whole
+from lesson_lib.core.layouts import looks_like_photo
 from lesson_lib.core.spec import PoolSpec, check_spec
 from lesson_lib.core.traces import Cell
 from lesson_lib.experiments.blur import METHODS, circular_pool, shift_change

@@ -74,8 +74,8 @@ def test_specs_saved_in_format_1_still_load_and_save_alike():
             "avg", (3, 2), (2, 1), ((1, 2), (0, 1)),
             dilation=(1, 2), ceil_mode=True, divisor=5, layout="NHWC",
         ),
-        PoolSpec("max", 3, padding="same_lower", border="zero", ties="split"),
-        PoolSpec("pnorm", output_size=(7, 1), divisor="padded", p=2.5),
+        PoolSpec("max", 3, padding="same_lower", border="zero", ties="split", layout="NCHW"),
+        PoolSpec("pnorm", output_size=(7, 1), divisor="padded", p=2.5, layout="NCHW"),
     ]  # fmt: skip
     assert [PoolSpec.from_dict(each) for each in saved] == meant
     assert [spec.to_dict() for spec in meant] == saved

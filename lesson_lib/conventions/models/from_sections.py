@@ -9,6 +9,7 @@ from lesson_lib.conventions.models import shapes
 from lesson_lib.conventions.models.layer import Findings
 from lesson_lib.conventions.models.shapes import MaybeShape, Shape
 from lesson_lib.conventions.parsers.sections import Settings, darknet_sections, value_of
+from lesson_lib.conventions.system import stating_layout
 from lesson_lib.conventions.systems import darknet, nntrainer
 from lesson_lib.core.fields import whole
 from lesson_lib.core.spec import PoolSpec
@@ -40,7 +41,8 @@ def read_nntrainer(path: Path, given: MaybeShape, found: Findings) -> None:
                 if kind != "pooling2d":
                     raise ValueError(f"its type is {kind!r}. Only type = pooling2d is read.")
                 own = (f"{key}={section[key]}" for key in section if key not in GRAPH_KEYS)
-                shape = found.add(name, "nntrainer", PropertyPool(own).spec, inputs[0])
+                spec = stating_layout(PropertyPool(own).spec)
+                shape = found.add(name, "nntrainer", spec, inputs[0])
         shape = shapes.not_followed(name) if value_of(section.get("flatten", "")) else shape
         results[name.lower()] = shape
 

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from lesson_lib.conventions.parsers import calls, sections
 from lesson_lib.conventions.parsers.objects import read_object
+from lesson_lib.conventions.system import stating_layout
 from lesson_lib.conventions.systems import ALL, darknet
 from lesson_lib.core.spec import PoolSpec
 from lesson_lib.formulations.properties import grammar, ini
@@ -160,7 +161,7 @@ def _as_calls(text: str) -> str:
 
 def _in_properties(text: str) -> Iterator[Candidate]:
     def read(own: list[str]) -> tuple[str, PoolSpec]:
-        return "nntrainer", grammar.to_spec(grammar.parse(own))
+        return "nntrainer", stating_layout(grammar.to_spec(grammar.parse(own)))
 
     for section in filter(sections.is_nntrainer, sections.HEADING.split(text)[::2]):
         pieces = re.split(r"[|\n]", re.sub(";.*", "", section))

@@ -11,6 +11,7 @@ from typing import Any
 
 from lesson_lib.core.arrays import warn
 from lesson_lib.core.fields import CHECKS, NO_PADDING, PADDINGS, word
+from lesson_lib.core.layouts import is_stated
 from lesson_lib.core.spec import SLIDING_FIELDS, PoolSpec, changed_fields, clash
 
 Properties = dict[str, Any]
@@ -116,5 +117,9 @@ def from_spec(spec: PoolSpec) -> Properties:
     settings = asdict(spec)
     fitting = [name for name, meaning in POOLINGS.items() if meaning.items() <= settings.items()]
     pooling = fitting[-1]  # a global word, if one fits
-    keys = {*changed_fields(spec), *(() if spec.output_size else ("pool_size", "stride"))}
+    keys = set(changed_fields(spec))
+    if spec.output_size is None:
+        keys |= {"pool_size", "stride"}
+    if is_stated(spec.layout):
+        keys.add("layout")
     return {"pooling": pooling} | {key: settings[key] for key in keys - POOLINGS[pooling].keys()}
