@@ -9,7 +9,7 @@ EXTRA = (
     "tests/browser/test_course.py::test_lessons_run",
     "tests/browser/test_keyboard.py",
     "tests/browser/test_widgets.py",
-    "tests/promises/test_released_lessons.py",
+    "tests/promises/test_released_programs.py",
     "tests/site/",
 )
 SLOW = (

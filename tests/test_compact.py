@@ -4,7 +4,7 @@ import ast
 from pathlib import Path
 
 import lesson_lib
-from tests.promises.signatures import library_imports
+from tests.source import library_imports
 
 PACKAGE = Path(lesson_lib.__file__).parent
 FOLDERS = ("core", "formulations", "backends")

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import lesson_lib
-from tests.promises.signatures import library_imports
+from tests.source import library_imports
 
 PACKAGE = Path(lesson_lib.__file__).parent
 MODULES = sorted(PACKAGE.rglob("*.py"))

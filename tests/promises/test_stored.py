@@ -1,25 +1,33 @@
-"""What people stored with a release still opens. That release's own code made each sample."""
+"""What people stored with a release still opens. That release's own code made each sample.
+
+The samples of a browser's storage are opened in tests/site.
+"""
 
 import csv
 import json
 import pickle
-from pathlib import Path
 
 import pytest
 from numpy.testing import assert_array_equal
 
 from lesson_lib import PoolSpec
-from lesson_lib.cli import main
 from lesson_lib.exercises import check
+from lesson_lib.formulations.properties import PropertyPool
 from lesson_lib.widgets.shared.address import read_address
 from lesson_lib.workspace.verdicts import course_exercises, read_work
 from tests.exercises.learner import run_cell
+from tests.promises.release import LAST_RELEASE, SAMPLES, read_json_lines
 
-RELEASE = Path(__file__).parents[1] / "samples/f270311"
-CLASS = RELEASE / "class"
-ADDRESSES = list(map(json.loads, (RELEASE / "addresses.jsonl").read_bytes().splitlines()))
-RIGHT_ANSWERS = json.loads((CLASS / "right.ipynb.json").read_bytes())["cells"]
+RELEASES = [SAMPLES / "f270311", LAST_RELEASE]
+ADDRESSES = [row for release in RELEASES for row in read_json_lines(release / "addresses.jsonl")]
+# The last release has the same exercises as the first, whose sample answers them all.
+RIGHT_ANSWERS = json.loads((RELEASES[0] / "class/right.ipynb.json").read_bytes())["cells"]
 TOTALS = ["folder", "passed", "tried", "out of", "notebooks", "unreadable"]
+
+
+@pytest.fixture(params=RELEASES, ids=lambda folder: folder.name)
+def release(request):
+    return request.param
 
 
 def read_csv(path):
@@ -27,32 +35,50 @@ def read_csv(path):
         return list(csv.DictReader(file))
 
 
-def test_pickled_specs_load():
-    specs, saved = zip(*pickle.loads((RELEASE / "specs.pickle").read_bytes()), strict=True)
-    expected = list(map(PoolSpec.from_dict, saved))
-    assert list(specs) == expected
-    assert [spec.to_dict() for spec in specs] == [spec.to_dict() for spec in expected]
+def test_pickled_specs_load(release):
+    for spec, saved in pickle.loads((release / "specs.pickle").read_bytes()):
+        assert spec == PoolSpec.from_dict(saved)
+        assert spec.to_dict() == PoolSpec.from_dict(saved).to_dict()
+
+
+def test_exported_properties_give_the_same_pooling():
+    for sample in read_json_lines(LAST_RELEASE / "properties.jsonl"):
+        assert PropertyPool(sample["exported"]).spec == PoolSpec.from_dict(sample["spec"])
 
 
 @pytest.mark.parametrize("sample", ADDRESSES, ids=lambda sample: sample["address"])
-def test_an_address_opens_the_same_pooling_and_numbers(sample):
+def test_an_address_opens_the_same_view(sample):
     state = read_address(sample["address"])
-    assert (state.spec, state.photo) == (PoolSpec.from_dict(sample["spec"]), sample["photo"])
-    assert_array_equal(state.x, sample["x"])
-    assert_array_equal(state.dy, sample["dy"])
+    assert state.spec == PoolSpec.from_dict(sample["spec"])
+    for name in sample.keys() - {"address", "spec"}:
+        assert_array_equal(getattr(state, name), sample[name], err_msg=name)
 
 
-def test_saved_verdicts_are_read():
-    for row in read_csv(CLASS / "progress.csv"):
-        work, exercises = read_work(CLASS / row["folder"]), list(row)[len(TOTALS) :]
-        assert [work.status(name) for name in exercises] == [row[name] for name in exercises]
+def test_a_learners_folder_knows_which_edition_it_was_copied_from(publish, command, tmp_path):
+    files = json.loads((LAST_RELEASE / "folder.json").read_bytes())
+    folder = tmp_path / "mine"
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text, encoding="utf-8")
+    lesson = publish("00_start", "# A newer edition")
+    assert lesson.name in command("copy", folder)
+    lesson.write_text(files[lesson.name], encoding="utf-8")
+    assert lesson.name not in command("copy", folder)
 
 
-def test_the_spreadsheet_keeps_its_columns(tmp_path, monkeypatch):
+def test_saved_verdicts_are_read(release):
+    for row in read_csv(release / "class/progress.csv"):
+        work = read_work(release / "class" / row["folder"])
+        for exercise in list(row)[len(TOTALS) :]:
+            assert work.status(exercise) == row[exercise], exercise
+
+
+def test_the_spreadsheet_keeps_its_columns(release, command, tmp_path, monkeypatch):
     """Its exercises are those of today's course, so only the totals of those may differ."""
-    monkeypatch.chdir(CLASS)
-    released, path = read_csv(CLASS / "progress.csv"), tmp_path / "progress.csv"
-    assert main(["progress", *(row["folder"] for row in released), "--csv", str(path)]) == 0
+    monkeypatch.chdir(release / "class")
+    released = read_csv(release / "class/progress.csv")
+    path = tmp_path / "progress.csv"
+    command("progress", *(row["folder"] for row in released), "--csv", path)
     assert path.read_bytes().startswith('"folder","passed",'.encode("utf-8-sig"))
     for old, new in zip(released, read_csv(path), strict=True):
         assert list(new) == [*TOTALS, *course_exercises()]
@@ -61,7 +87,7 @@ def test_the_spreadsheet_keeps_its_columns(tmp_path, monkeypatch):
         assert list(new.values()) == [old["folder"], *map(str, counts), *statuses]
 
 
-@pytest.mark.slow
+@pytest.mark.extra
 @pytest.mark.parametrize("cell", RIGHT_ANSWERS, ids=lambda cell: cell["id"])
 def test_an_answer_that_passed_still_passes(cell):
     verdict = check(cell["id"], run_cell(cell["source"], check=lambda *_: None)[cell["id"]])

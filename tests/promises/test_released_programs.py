@@ -1,20 +1,19 @@
-"""Learners keep their copies, so every cell of a released lesson still has to run."""
-
-import json
-from pathlib import Path
+"""Learners keep their copies, so the last release's notebooks and examples still have to run."""
 
 import nbformat
 import pytest
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
 
-# {release: {lesson: [the source of each code cell]}}
-RELEASES = json.loads(Path(__file__).parents[1].joinpath("samples/lessons.json").read_bytes())
+from tests.promises.release import PROGRAMS
+
+# They spend their time on timing and training. test_names.py checks their imports in every run.
+LONG = ("11_speed.ipynb", "15_training.ipynb")
 
 
 @pytest.fixture(scope="module")
 def client(tmp_path_factory):
-    """One kernel for all the lessons, which saves loading the libraries for each."""
+    """One kernel for all the programs, which saves loading the libraries for each."""
     client = NotebookClient(nbformat.v4.new_notebook(), timeout=600, store_widget_state=False)
     client.km = client.create_kernel_manager()
     with client.setup_kernel(cwd=str(tmp_path_factory.mktemp("lessons")), cleanup_kc=True):
@@ -28,15 +27,11 @@ def run(client, sources):
 
 
 @pytest.mark.parametrize(
-    "sources",
-    [
-        pytest.param(sources, id=f"{release}-{lesson}")
-        for release, lessons in RELEASES.items()
-        for lesson, sources in lessons.items()
-    ],
+    "name",
+    [pytest.param(name, marks=pytest.mark.long) if name in LONG else name for name in PROGRAMS],
 )
-def test_a_released_lesson_runs(client, sources):
-    run(client, sources)  # raises at the first cell that does
+def test_a_released_program_runs(client, name):
+    run(client, PROGRAMS[name])  # raises at the first cell that does
 
 
 def test_a_picture_that_fails_to_draw_is_noticed(client):
