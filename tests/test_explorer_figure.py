@@ -26,7 +26,7 @@ class Page:
         self.ask("opened", address)
 
     def ask(self, kind, value, content=b""):
-        *_, self.reply = self.figure.replies({"kind": kind, "value": value}, content)
+        self.reply = self.figure.answer({"kind": kind, "value": value}, content)
         self.scene, self.address = self.figure.app.drawn, self.reply["address"]
         self.controls = {one["label"]: one for bar in self.reply["bars"] for one in bar}
 

@@ -1,6 +1,5 @@
 """The figure on the explorer's own page."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -35,7 +34,7 @@ class ExplorerFigure(Figure):
     def network(self) -> ResNetView:
         return ResNetView("chelsea", AS_TRAINED)
 
-    def act(self, kind: str, value: Any, content: bytes) -> Iterable[Scene]:
+    def act(self, kind: str, value: Any, content: bytes) -> Scene:
         if kind == "opened":
             self._open(self._read(value))
         elif kind == "tab":
@@ -76,7 +75,7 @@ class ExplorerFigure(Figure):
             self._show_photo(name)
         self.app.redraw()
         if state.cell:  # on a photo, the frame goes there
-            list(self.app.pick((f"{state.cell[0]} map", *state.cell[1:])))
+            self.app.pick((f"{state.cell[0]} map", *state.cell[1:]))
             if self.app.drawn.shows(state.cell):
                 self.app.drawn.start = state.cell
 
@@ -89,7 +88,7 @@ class ExplorerFigure(Figure):
                 "cannot hold that. Press Upload to choose it again."
             )
         if values[name] != menu.value:  # or the network would start its work again
-            list(self.app.change(menu, values[name]))
+            self.app.change(menu, values[name])
 
     def _switch_tab(self, tab: str) -> None:
         numbers = self.numbers.settings

@@ -4,7 +4,7 @@ This runs in web/worker.js, with NumPy and no Jupyter. Requests and replies are 
 """
 
 import json
-from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from itertools import chain
 from pathlib import Path
@@ -30,16 +30,17 @@ class Figure:
         self._keys = {control: key for key, control in enumerate(dict.fromkeys(chain(*app.bars())))}
         self._number = 0
 
-    def replies(self, request: Message, content: bytes = b"") -> Generator[Message, None, None]:
-        """One reply for each scene that follows from a request."""
+    def answer(self, request: Message, content: bytes = b"") -> Message:
         try:
-            for _ in self.act(request["kind"], request.get("value"), content):
-                yield self.reply(request)
+            self.act(request["kind"], request.get("value"), content)
         except ValueError as reason:
             self.app.redraw()
-            yield self.reply(request) | {"message": str(reason)}
+            return self.reply(request) | {"message": str(reason)}
+        return self.reply(request)
 
-    def act(self, kind: str, value: Any, content: bytes) -> Iterable[Scene]:
+    def act(self, kind: str, value: Any, content: bytes) -> Scene:
+        if kind == "resumed":
+            return self.app.resume()
         if kind == "edited":
             return self.app.edit(tuple(value["spot"]), value["text"])
         if kind == "picked":
@@ -49,12 +50,12 @@ class Figure:
             if control.options:
                 given = control.options[given]
             return self.app.change(control, (*given, content) if control.kind == "photo" else given)
-        return [self.app.drawn]
+        return self.app.drawn
 
     def reply(self, request: Message) -> Message:
         self._number += 1
         cursor = tuple(request.get("cursor") or ()) or None
-        about = {"number": self._number, "afterPick": request["kind"] == "picked"}
+        about = {"number": self._number, "afterPick": request["kind"] in ("picked", "resumed")}
         return {
             "scene": first_message(self.app.drawn, cursor, **about),
             "images": images(self.app.drawn),
@@ -67,7 +68,7 @@ class Figure:
 
     def opening(self) -> Message:
         """What a page holds, so that it can be pointed at and played before Python has loaded."""
-        return next(self.replies({"kind": "opened", "value": ""})) | self.details()
+        return self.answer({"kind": "opened", "value": ""}) | self.details()
 
     def _describe(self, control: Control) -> Message:
         """A control for web/controls.js. One with options is known by their words."""
@@ -99,7 +100,6 @@ def start(scripts_json: str) -> Callable[[str, bytes], str]:
     """The function that answers a page. A script runs when one of its figures is first named."""
     scripts: Mapping[str, list[str]] = json.loads(scripts_json)
     made: dict[str, list[Any]] = {}
-    running: dict[Figure, Generator[Message, None, None]] = {}
 
     def answer(request: Message, content: bytes) -> Message | None:
         cell, _, place = request["figure"].partition("-")
@@ -114,12 +114,7 @@ def start(scripts_json: str) -> Callable[[str, bytes], str]:
             return None
         if request["kind"] == "wanted":
             return figure.details()
-        if request["kind"] != "next":
-            if figure in running:
-                running[figure].close()
-            running[figure] = figure.replies(request, content)
-        reply = next(running[figure], None)
-        return reply and reply | {"more": True}
+        return figure.answer(request, content)
 
     return lambda request, content: json.dumps(answer(json.loads(request), content))
 

@@ -29,6 +29,7 @@ class Canvas(Scripted):
     pinned: Any = traitlets.List().tag(sync=True)
     step: Any = traitlets.Int(None, allow_none=True).tag(sync=True)  # at which it is paused
     picked: Any = traitlets.List().tag(sync=True)  # a spot, then a count, so that a repeat is news
+    resumed = traitlets.Int().tag(sync=True)  # the number of the scene whose slow work may go on
 
     def __init__(self, scene: Scene, bare: bool = False) -> None:
         super().__init__(bare=bare)

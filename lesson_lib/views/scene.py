@@ -142,8 +142,7 @@ class Scene:
     explain: Callable[[str, Cell], Focus | None] = lambda part, cell: None
     steps: Callable[[], Sequence[Focus]] | None = None
     autoplay: bool = False  # whether the steps repeat until the reader points or presses a key
-    resume: Spot | None = None  # picked as soon as the controls rest, so that slow work goes on
-    resume_after: int = 30  # milliseconds, in which a control that is moving is heard first
+    resume_after: int | None = None  # milliseconds until the app is asked for more slow work
     narrow: Sequence[
         Sequence[str]
     ] = ()  # other rows for a narrow screen, by the names of the parts

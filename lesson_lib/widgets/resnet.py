@@ -26,7 +26,7 @@ from lesson_lib.views.text import size
 from lesson_lib.widgets.photo import CLEAREST_MAP, Source, pixels_of, uploaded
 from lesson_lib.widgets.resnet_pictures import Answer
 from lesson_lib.widgets.resnet_scene import NO_POOLING, ON_PHOTO, ON_POOLED, Drawing, centres
-from lesson_lib.widgets.shared.app import App
+from lesson_lib.widgets.shared.app import App, Step
 from lesson_lib.widgets.shared.controls import Control, choice, slider
 from lesson_lib.widgets.shared.examples import PHOTOS
 from lesson_lib.widgets.shared.inputs import PooledInputs
@@ -36,7 +36,6 @@ from lesson_lib.widgets.shared.widget import Widget, widget_for
 MAP = 112, 112
 MOST_CELLS, MOST_TAPS = 120**2, 2**19  # in one pooled map, and in all its windows
 TURN = 0.4  # seconds of work, after which the controls are heard again
-RESUME = "maps", 0, 126  # an empty corner, which the browser picks to ask for the next turn
 WARNING = "The network was trained with max pooling, so other poolings can make its answer worse."
 
 
@@ -83,7 +82,9 @@ class ResNetView:
         self.photo = image
         self._precision = np.float32  # twice as fast
         has_spec = cast(PooledInputs, SimpleNamespace(settings=self))
-        self.app = App(self.bars, self.scene, pooling=has_spec, on_pick=self.pick)
+        self.app = App(
+            self.bars, self.scene, pooling=has_spec, on_pick=self.pick, next_step=self.next_step
+        )
 
     @property
     def spec(self) -> PoolSpec:
@@ -122,13 +123,17 @@ class ResNetView:
         place = self.channel.value, self._point, self._pointed, self.backward.value
         results = self._answer or self._waiting(), self._gradients, stale
         scene = Drawing(photo, maps, sheet, placed, *place, *results).scene()
-        resume = RESUME if self._next_job() or self._may_be_saved() else None
         notes = [*scene.notes, *self._notes()]
-        return replace(scene, notes=notes, problem=self._problem, resume=resume)
+        return replace(scene, notes=notes, problem=self._problem)
+
+    def next_step(self) -> Step | None:
+        with suppress(ValueError):  # the scene says why these settings cannot work
+            self._placed()
+            if self._next_job() or self._may_be_saved():
+                return lambda: self._work(TURN)
+        return None
 
     def pick(self, part: Part, cell: Cell) -> None:
-        if (part.name, *cell) == RESUME:
-            return self._work(TURN)
         self._pointed = (part.name, *cell)
         if part.style == "bar" and self._answer:
             self._label = self._answer.listed[cell[0]]

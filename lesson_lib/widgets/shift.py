@@ -1,6 +1,5 @@
 """explore_shift: a signal or a photo that moves, and how three poolings respond."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -19,7 +18,7 @@ from lesson_lib.views.excerpt import all_of
 from lesson_lib.views.grids import full_scale, grid
 from lesson_lib.views.pictures import black_and_white, heat_map, picture
 from lesson_lib.views.scene import Part, Scene, box
-from lesson_lib.widgets.shared.app import App
+from lesson_lib.widgets.shared.app import App, Step
 from lesson_lib.widgets.shared.controls import Control, slider
 from lesson_lib.widgets.shared.inputs import Inputs
 from lesson_lib.widgets.shared.widget import Widget, widget_for
@@ -88,20 +87,21 @@ def one_pooling_scene(x: Array, spec: PoolSpec, shift: int) -> Scene:
 
 
 class Shift:
-    """Play moves the slider from 0 to its end: each scene asks the browser for the next one."""
+    """Play moves the slider to its end, one step at a time."""
 
     def __init__(self, x: Array, shift: int, spec: PoolSpec | None) -> None:
         self.spec, self.playing = spec, False
         self.inputs = Inputs(x, lambda: "NHWC" if looks_like_photo(x.shape) else "NCHW")
         furthest = 8 if spec is None else self.inputs.plane.shape[1] // 2
         self.shift = slider("shift", shift, 0, max(shift, furthest), on_change=self.stop)
-        play = Control("button", "Play", on_change=self.play)
+        self.button = Control("button", "Play", on_change=self.play_or_pause)
         self.app = App(
-            lambda: [[self.shift, play, *self.inputs.controls()]],
-            self.scene,
+            lambda: [[self.shift, self.button, *self.inputs.controls()]],
+            lambda: self.at(self.shift.value),
             inputs=self.inputs,
             on_edit=self.edit_where_it_came_from,
-            on_pick=self.advance,
+            next_step=self.next_step,
+            pause=FRAME_MILLISECONDS,
             frames=lambda: [self.at(shift) for shift in range(self.shift.most + 1)],
         )
 
@@ -110,18 +110,26 @@ class Shift:
             return shift_scene(self.inputs.plane, shift)
         return one_pooling_scene(self.inputs.plane, check_spec(self.spec), shift)
 
-    def scene(self) -> Scene:
-        resume = ("x", 0, 0) if self.playing and self.shift.value < self.shift.most else None
-        return replace(self.at(self.shift.value), resume=resume, resume_after=FRAME_MILLISECONDS)
-
-    def play(self) -> None:
-        self.playing, self.shift.value = True, 0
+    def play_or_pause(self) -> None:
+        if self.playing:
+            self.stop()
+            return
+        self.playing = True
+        self.button.label = "Pause"
+        if self.shift.value == self.shift.most:
+            self.shift.value = 0
 
     def stop(self) -> None:
         self.playing = False
+        self.button.label = "Play"
 
-    def advance(self, _part: Part, _cell: Cell) -> None:
-        self.shift.value = min(self.shift.value + self.playing, self.shift.most)
+    def next_step(self) -> Step | None:
+        return self.advance if self.playing else None
+
+    def advance(self) -> None:
+        self.shift.value = min(self.shift.value + 1, self.shift.most)
+        if self.shift.value == self.shift.most:
+            self.stop()
 
     def edit_where_it_came_from(self, part: Part, cell: Cell, text: str) -> None:
         self.inputs.edit(part, (cell[0], (cell[1] - self.shift.value) % part.shape[1]), text)

@@ -1,6 +1,6 @@
 """explore_speed: the four formulations, timed on this computer."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from lesson_lib.phrases import number
 from lesson_lib.views import palette
 from lesson_lib.views.scene import Focus, Part, Scene
 from lesson_lib.views.text import size
-from lesson_lib.widgets.shared.app import App
+from lesson_lib.widgets.shared.app import App, Step
 from lesson_lib.widgets.shared.controls import Control, choice, slider
 from lesson_lib.widgets.shared.spec_controls import TWO_MODES
 from lesson_lib.widgets.shared.widget import Widget, widget_for
@@ -65,41 +65,45 @@ class Race:
         self.pool = slider("window", 2, 1, 5, on_change=self.clear)
         self.stride = slider("stride", 2, 1, 3, on_change=self.clear)
         self.side = choice("menu", "side", [8, 32, 64, 128, 256], 256, on_change=self.clear)
-        self.button = self._new_button()
+        self.button = Control("button", "Race", enabled=HAS_COMPILER, on_change=self.start)
         self.clear()
 
     def clear(self) -> None:
         """Times that were taken under other settings would mislead."""
         self.seconds: dict[str, float | None] = dict.fromkeys([*FORMULATIONS, LIMIT])
-        self.status = "Press Race to time these settings." if HAS_COMPILER else NO_COMPILER
+        self.waiting: list[str] = []
 
-    def run(self) -> Iterator[None]:
+    def start(self) -> None:
+        if not self.waiting:  # a second click does not start the race again
+            self.clear()
+            self.waiting = [LIMIT, *FORMULATIONS]
+
+    def next_step(self) -> Step | None:
+        return self.time_next if self.waiting else None
+
+    def time_next(self) -> None:
         spec = PoolSpec(self.mode.value, self.pool.value, self.stride.value)
         x = np.random.default_rng(0).random(self._shape(), dtype=np.float32)
-        self.clear()
-        self.button.enabled = False
-        try:
-            for name in (LIMIT, *FORMULATIONS):
-                self.status = f"Timing {name}. The first race must also compile it."
-                yield
-                self.seconds[name] = (
-                    memory_limit(x, spec)
-                    if name == LIMIT
-                    else best_time(FORMULATIONS[name](spec).forward, x, False)
-                )
-            self.status = ""
-        finally:
-            self.button = self._new_button()  # a second click, still on its way, is for the old one
+        name = self.waiting[0]
+        if name == LIMIT:
+            self.seconds[name] = memory_limit(x, spec)
+        else:
+            self.seconds[name] = best_time(FORMULATIONS[name](spec).forward, x, False)
+        self.waiting.remove(name)
 
     def bars(self) -> list[list[Control]]:
         return [[self.mode, self.pool, self.stride, self.side, self.button]]
 
     def scene(self) -> Scene:
         pooling = f"{self.mode.value} {self.pool.value}/{self.stride.value}"
-        return speed_scene(f"{pooling}, on {size(self._shape())}", self.seconds, self.status)
+        return speed_scene(f"{pooling}, on {size(self._shape())}", self.seconds, self._status())
 
-    def _new_button(self) -> Control:
-        return Control("button", "Race", enabled=HAS_COMPILER, on_change=self.run)
+    def _status(self) -> str:
+        if self.waiting:
+            return f"Timing {self.waiting[0]}. The first race must also compile it."
+        if None not in self.seconds.values():
+            return ""
+        return "Press Race to time these settings." if HAS_COMPILER else NO_COMPILER
 
     def _shape(self) -> tuple[int, ...]:
         return 1, CHANNELS, self.side.value, self.side.value
@@ -108,4 +112,4 @@ class Race:
 def explore_speed() -> Widget:
     """Race the four formulations' forward passes against each other and against memory."""
     race = Race()
-    return widget_for(App(race.bars, race.scene))
+    return widget_for(App(race.bars, race.scene, next_step=race.next_step))

@@ -137,12 +137,11 @@ from lesson_lib.widgets.shared.app import App
 from lesson_lib.widgets.shared.controls import slider
 from lesson_lib.widgets.shared.widget import Widget
 done = []
-def work():
-    done[:] = ["maps"]
-    yield
-    done.append("answer")
-size = slider("size", 1, 1, 9, on_change=work)
-display(Widget(App(lambda: [[size]], lambda: Scene([], notes=[size.value, *done]))))"""
+def next_step():
+    return None if size.value in done else lambda: done.append(size.value)
+size = slider("size", 1, 1, 9)
+scene = lambda: Scene([], notes=[size.value, *done])
+display(Widget(App(lambda: [[size]], scene, next_step=next_step)))"""
     answer = figures.start(json.dumps({"3": [script]}))
 
     def notes(kind, value=None):
@@ -150,8 +149,8 @@ display(Widget(App(lambda: [[size]], lambda: Scene([], notes=[size.value, *done]
         return reply and json.loads(reply["scene"])["notes"]
 
     assert notes("opened") == [1]
-    assert [notes("moved", [0, 2]), notes("moved", [0, 3])] == [[2, "maps"], [3, "maps"]]
-    assert [notes("next"), notes("next")] == [[3, "maps", "answer"], None]
+    assert [notes("moved", [0, 2]), notes("moved", [0, 3])] == [[2], [3]]
+    assert [notes("resumed"), notes("resumed")] == [[3, 3], [3, 3]]
 
 
 def test_training_results_are_the_notebooks_own_outputs_and_are_called_stored():

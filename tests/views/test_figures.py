@@ -19,7 +19,7 @@ from lesson_lib.views.figures import caption, draw
 from lesson_lib.views.layout import Layout
 from lesson_lib.views.scene import Focus
 from lesson_lib.views.slides import _animation
-from tests.widgets.driving import canvas, control, pick
+from tests.widgets.driving import canvas, control, pick, rest
 
 X = [[1, 5, 2, 0], [3, 4, 8, 6]]
 
@@ -52,10 +52,12 @@ def test_saving_while_paused_writes_that_step(tmp_path):
 def test_a_shift_plays_to_the_end_of_its_slider_and_saves_a_gif_of_that(x, tmp_path):
     view, shifts = widgets.explore_shift(x, 3), []
     control(view, "Play").click()
-    while resume := json.loads(canvas(view).scene)["resume"]:
-        pick(view, *resume)
-        shifts.append(control(view, "shift").value)
-    assert shifts == [1, 2, 3, 4, 5, 6, 7, 8]
+    control(view, "Pause").click()
+    assert json.loads(canvas(view).scene)["resume_after"] is None
+    control(view, "Play").click()
+    canvas(view).observe(lambda _: shifts.append(view._app.bars()[0][0].value), "scene")
+    rest(view)
+    assert shifts == [4, 5, 6, 7, 8]
     view.save(tmp_path / "shift.gif")
     with Image.open(tmp_path / "shift.gif") as gif:
         assert gif.n_frames == 9

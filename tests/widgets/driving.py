@@ -64,6 +64,12 @@ def pick(view, *spot):
     canvas(view).picked = [*spot, scene(view)["number"]]
 
 
+def rest(view):
+    """Let slow work go on for as long as the scene asks, as the browser does."""
+    while scene(view)["resume_after"] is not None:
+        canvas(view).resumed = scene(view)["number"]
+
+
 def read(text):
     return float(text.replace("−", "-").replace("∞", "inf") or "nan")
 

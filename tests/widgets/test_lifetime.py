@@ -28,7 +28,7 @@ for name in sorted({*widgets.__all__} - {"progress_bar"}):
     before = first_message(app.drawn)
     control = next(one for bar in app.bars() for one in bar if one.kind != "label" and one.enabled)
     value = "pooling=average" if control.kind == "text" else control.alternatives()[0][1]
-    *_, scene = app.change(control, value)
+    scene = app.change(control, value)
     assert first_message(scene) != before and second_message(scene), name
 """
 

@@ -32,20 +32,18 @@ def nothing_saved(monkeypatch):
 
 
 def move(view, control, value):
-    *_, scene = view.app.change(control, value)
-    return scene
+    return view.app.change(control, value)
 
 
 def pick(view, *spot):
-    *_, scene = view.app.pick(spot)
-    return scene
+    return view.app.pick(spot)
 
 
 def rest(view):
     """Ask for more work for as long as the scene does, as the browser does."""
     scene = view.app.redraw()
-    while scene.resume:
-        scene = pick(view, *scene.resume)
+    while scene.resume_after is not None:
+        scene = view.app.resume()
     return scene
 
 

@@ -13,7 +13,7 @@ export class Figure {
     this.controls = new Controls((key, value, pixels) => this.ask("moved", [key, value], { key, content: pixels }));
     const tell = (what, value) => {
       if (what === "cursor") this.cursor = value;
-      else if (what === "wanted") this.ask(what, value);
+      else if (what === "wanted" || what === "resumed") this.ask(what, value);
       else if (what === "edited") this.ask(what, value, {});
       else if (what === "picked") this.ask(what, value, { key: `picked ${value[0]}` });
     };

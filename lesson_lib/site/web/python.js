@@ -1,12 +1,10 @@
 // One Python for all the figures of a page, and the order in which they get their turn.
 
-const REST = 200; // milliseconds for which slow work waits, in case the slider is still moving
 const settings = JSON.parse(document.querySelector("#python script").textContent);
 const status = document.querySelector("#python");
 const jobs = [];
 let worker;
 let current = { starting: true };
-let resting;
 
 export function start() {
   worker = new Worker(new URL("worker.js", import.meta.url), { type: "module" });
@@ -33,12 +31,11 @@ export function ask(job) {
 
 /** The keys of a figure's jobs that have had no reply yet. */
 export function waiting(figure) {
-  return new Set(jobs.filter(({ request }) => request.figure === figure && request.kind !== "next").map(({ key }) => key));
+  return new Set(jobs.filter(({ request }) => request.figure === figure).map(({ key }) => key));
 }
 
 /** The figure that was used last goes first. Its jobs keep their order, but details never wait. */
 function next() {
-  clearTimeout(resting);
   if (current || !jobs.length) return;
   const own = jobs.filter(({ request }) => request.figure === jobs.at(-1).request.figure);
   current = own.find(({ key }) => key === "wanted") ?? own[0];
@@ -47,13 +44,10 @@ function next() {
 
 function finish({ reply, failure }) {
   const job = current;
-  const replaced = job.key !== undefined && jobs.some((other) => other !== job && other.key === job.key && other.request.figure === job.request.figure);
   current = null;
   status.hidden = true;
-  if (reply?.more && !replaced) Object.assign(job, { request: { ...job.request, kind: "next", value: null }, content: null });
-  else if (!job.starting) remove(job);
-  if (jobs.length === 1 && reply?.more && !replaced) resting = setTimeout(next, REST);
-  else next();
+  if (!job.starting) remove(job);
+  next();
   if (reply || failure) job.show(reply ?? { failure: `Something failed: ${failure} Reload the page to try again.` });
   document.body.toggleAttribute("data-live", true);
 }

@@ -92,7 +92,9 @@ export class Canvas {
     const cells = scene.parts.reduce((sum, part) => sum + part.texts.length, 0);
     this.resting = setTimeout(() => this.wantDetails(), Math.max(LEAST_REST, cells));
     clearTimeout(this.resuming);
-    if (scene.resume) this.resuming = setTimeout(() => this.tell("picked", scene.resume), scene.resume_after);
+    if (scene.resume_after !== null) {
+      this.resuming = setTimeout(() => this.tell("resumed", scene.number), scene.resume_after);
+    }
   }
 
   /** A picture that plays by itself stops, for good, as soon as the reader uses it. */

@@ -1,6 +1,6 @@
 """A widget without its toolkit: rows of controls, and a function from their state to a scene."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any
@@ -15,12 +15,18 @@ from lesson_lib.widgets.shared.controls import Control
 from lesson_lib.widgets.shared.inputs import Inputs, PooledInputs
 from lesson_lib.widgets.shared.spec_controls import SpecControls
 
+Step = Callable[[], None]  # a short piece of slow work
+MOVES_OFFERED = 3
+
 
 @dataclass
 class App:
     """`scene` raises ValueError for settings that cannot work, and the reason is shown in place.
 
     Typing in a cell and picking one go to `pooling` and `inputs`, unless a function is given.
+
+    Slow work is done in steps, so that the controls are heard between them. While `next_step`
+    returns one, the scene asks its canvas to wait for `pause`, and then to call `resume`.
     """
 
     bars: Callable[[], list[list[Control]]]
@@ -33,6 +39,8 @@ class App:
     on_pick: Callable[[Part, Cell], None] | None = None
     notes: Callable[[], list[str]] = list  # shown even when the settings cannot work
     frames: Callable[[], list[Scene]] | None = None  # for a GIF, if what plays is a control
+    next_step: Callable[[], Step | None] = lambda: None
+    pause: int = 30  # milliseconds
     autoplay: bool = False  # until the reader changes anything
     drawn: Scene = field(default_factory=lambda: Scene([]))
 
@@ -42,51 +50,88 @@ class App:
         except ValueError as reason:
             scene = self.inputs.alone() if self.inputs else Scene([])
             scene.problem = f"This cannot work: {self._with_cure(str(reason))}"
-        self.drawn = replace(scene, notes=[*scene.notes, *self.notes()], autoplay=self.autoplay)
+        self.drawn = replace(
+            scene,
+            notes=[*scene.notes, *self.notes()],
+            autoplay=self.autoplay,
+            resume_after=self.pause if self.next_step() else None,
+        )
         return self.drawn
 
-    def change(self, control: Control, value: Any) -> Iterator[Scene]:
-        """Set a control, and yield each picture that follows. A ValueError refuses the value."""
-        if not control.enabled and control.kind == "button":  # pressed again before it greyed out
-            return
-        control.value, self.autoplay = value, False
-        for _ in (control.on_change and control.on_change()) or ():
-            yield self.redraw()
-        yield self.redraw()
+    def change(self, control: Control, value: Any) -> Scene:
+        """Set a control. A ValueError refuses the value."""
+        if control.kind == "button" and not control.enabled:  # pressed again before it went grey
+            return self.drawn
+        self.autoplay = False
+        control.value = value
+        if control.on_change:
+            control.on_change()
+        return self.redraw()
 
-    def edit(self, spot: Spot, text: str) -> Iterator[Scene]:
+    def edit(self, spot: Spot, text: str) -> Scene:
         """Take what was typed into a cell, or raise ValueError."""
-        holder, self.autoplay = self.pooling or self.inputs, False
-        if self.drawn.shows(spot) and (take := self.on_edit or (holder.edit if holder else None)):
-            take(self.drawn.parts[spot[0]], spot[1:], text)
-        yield self.redraw()
+        self.autoplay = False
+        if self.drawn.shows(spot):
+            part, cell = self.drawn.parts[spot[0]], spot[1:]
+            if self.on_edit:
+                self.on_edit(part, cell, text)
+            elif self.pooling:
+                self.pooling.edit(part, cell, text)
+            elif self.inputs:
+                self.inputs.edit(part, cell, text)
+        return self.redraw()
 
-    def pick(self, spot: Spot) -> Iterator[Scene]:
-        take = self.on_pick or (self.inputs.pick if self.inputs else None)
-        if self.drawn.shows(spot) and take:  # a slider may have removed the cell meanwhile
-            take(self.drawn.parts[spot[0]], spot[1:])
-        yield self.redraw()
+    def pick(self, spot: Spot) -> Scene:
+        if self.drawn.shows(spot):  # a slider may have removed the cell meanwhile
+            part, cell = self.drawn.parts[spot[0]], spot[1:]
+            if self.on_pick:
+                self.on_pick(part, cell)
+            elif self.inputs:
+                self.inputs.pick(part, cell)
+        return self.redraw()
+
+    def resume(self) -> Scene:
+        """Do the next step of the slow work, unless a control has made it needless."""
+        if step := self.next_step():
+            step()
+        return self.redraw()
+
+    def finish(self) -> Scene:
+        """Do all of the slow work now."""
+        while step := self.next_step():
+            step()
+        return self.redraw()
 
     def _with_cure(self, reason: str) -> str:
         """Swap advice about Python's arguments for moves of this widget's controls that work."""
         fact, _, cure = reason.partition(" Use ")
-        if cure and not any(name in cure for name in (*SLIDING_FIELDS, "output_size")):
+        names_a_setting = any(name in cure for name in (*SLIDING_FIELDS, "output_size"))
+        if cure and not names_a_setting:
             return reason
-        tunable = (control for bar in self.bars() for control in bar if control.tunes)
-        moves = [move for control in tunable if control.enabled and (move := self._move(control))]
-        if moves:
-            return f"{fact} Set {', or '.join(dict.fromkeys(moves[:3]))}."
+        if moves := self._working_moves():
+            return f"{fact} Set {', or '.join(moves[:MOVES_OFFERED])}."
         return f"{fact} In the code, use {cure}" if cure else fact
 
-    def _move(self, control: Control) -> str:
+    def _working_moves(self) -> list[str]:
+        controls = [control for bar in self.bars() for control in bar]
+        moves: list[str] = []
+        for control in controls:
+            if control.tunes and control.enabled:
+                move = self._least_move(control)
+                if move and move not in moves:
+                    moves.append(move)
+        return moves
+
+    def _least_move(self, control: Control) -> str | None:
         """The least move of one control after which the scene can be drawn, if there is one."""
         before = control.value
         try:
-            for words, control.value in control.alternatives():  # noqa: B020 (the loop moves it)
+            for words, value in control.alternatives():
+                control.value = value
                 with suppress(ValueError):
                     self.scene()
                     return f"{control.label} to {words}"
-            return ""
+            return None
         finally:
             control.value = before
 

@@ -29,7 +29,7 @@ class Control:
     hint: str = ""  # what an empty text box says
     enabled: bool = True
     tunes: bool = False  # whether moving it might mend a pooling that cannot work
-    on_change: Callable[[], Iterable[None] | None] | None = None  # may yield, to show its progress
+    on_change: Callable[[], None] | None = None
 
     def offer(self, value: Any) -> None:
         """Take any value, widening the range or adding an option if need be."""

@@ -1,6 +1,6 @@
 """An app in a notebook: its controls above one canvas, redrawn when anything changes."""
 
-from collections.abc import Iterable
+from collections.abc import Callable
 from typing import Any
 
 import ipywidgets
@@ -16,13 +16,16 @@ from lesson_lib.widgets.shared.widget import Widget
 class NotebookWidget(Widget, ipywidgets.VBox):
     def __init__(self, app: App) -> None:
         self._app, self._canvas = app, Canvas(app.redraw())
-        self._bars = Bars(lambda control, value: self._show(app.change(control, value)))
+        self._bars = Bars(lambda control, value: self._show(lambda: app.change(control, value)))
         children = [*self._bars.show(app.bars()), self._canvas]
         ipywidgets.VBox.__init__(self, children, _dom_classes=["pl-view"], layout={})
         self._canvas.on_msg(
-            lambda _, sent, __: self._show(app.edit(tuple(sent["spot"]), sent["text"]))
+            lambda _, sent, __: self._show(lambda: app.edit(tuple(sent["spot"]), sent["text"]))
         )
-        self._canvas.observe(lambda sent: self._show(app.pick(tuple(sent.new[:3])), True), "picked")
+        self._canvas.observe(
+            lambda sent: self._show(lambda: app.pick(tuple(sent.new[:3])), True), "picked"
+        )
+        self._canvas.observe(lambda _: self._show(app.resume, True), "resumed")
 
     def close(self) -> None:
         """Take it off the screen and let it be freed. Its state can still be read or shown."""
@@ -34,10 +37,11 @@ class NotebookWidget(Widget, ipywidgets.VBox):
     def _on_screen(self) -> tuple[Spot | None, int | None]:
         return tuple(self._canvas.pinned or self._canvas.cursor) or None, self._canvas.step
 
-    def _show(self, scenes: Iterable[Scene], after_pick: bool = False) -> None:
-        """Draw each scene as it is made. If the learner's input is refused, say why."""
+    def _show(self, act: Callable[[], Scene], after_pick: bool = False) -> None:
+        """Do something to the app, and draw its new scene. If the input is refused, say why."""
         try:
-            for scene in scenes if self.comm else ():
+            scene = act()
+            if self.comm:
                 self._canvas.show(scene, after_pick)
                 self.children = [*self._bars.show(self._app.bars()), self._canvas]
         except ValueError as reason:

@@ -1,6 +1,6 @@
 """What an `explore_` function returns: an app, with its state as attributes."""
 
-from collections.abc import Iterable
+from collections.abc import Callable
 from importlib.util import find_spec
 from operator import attrgetter
 from os import PathLike
@@ -18,7 +18,7 @@ def _shared(holder: str, name: str, about: str) -> Any:
 
     def assign(widget: "Widget", value: object) -> None:
         setattr(find(widget), name, value)
-        widget._show([widget._app.redraw()])
+        widget._show(widget._app.redraw)
 
     return property(lambda widget: getattr(find(widget), name), assign, doc=about)
 
@@ -49,8 +49,9 @@ class Widget:
         """The cell that is lit, and the step at which the picture is paused."""
         return None, None
 
-    def _show(self, scenes: Iterable[Scene]) -> None:
-        """With no screen there is nothing to draw."""
+    def _show(self, act: Callable[[], Scene]) -> None:
+        """Do something to the app. With no screen, its new scene is not drawn."""
+        act()
 
     def __repr__(self) -> str:
         return to_text(self._app.drawn)
