@@ -14,14 +14,26 @@ def number(value: float, digits: int = 3, grouped: bool = False) -> str:
     >>> number(-1 / 3), number(1234.5), number(25088, grouped=True), number(-1e-9), number(-0.0)
     ('−0.333', '1234', '25,088', '−1e−9', '0')
     """
-    if not math.isfinite(value):
-        return "NaN" if math.isnan(value) else "∞" if value > 0 else "−∞"
-    comma = "," * grouped
+    if math.isnan(value):
+        return "NaN"
+    if math.isinf(value):
+        return "∞" if value > 0 else "−∞"
+    comma = "," if grouped else ""
     if isinstance(value, int) or 10 ** (digits - 1) <= abs(value) < 1e6 or value == 0:
         text = f"{round(value):{comma}}"
     else:
         text = f"{value:{comma}.{digits}g}"
     return text.replace("e+0", "e").replace("e+", "e").replace("e-0", "e-").replace("-", "−")
+
+
+def answer_number(value: float) -> str:
+    """Write a number of a question: in full if it has at most two decimals, or else shortly.
+
+    >>> [answer_number(value) for value in (25088, 12.25, -1 / 3, 32.2418, float("-inf"))]
+    ['25,088', '12.25', '−0.333', '32.2', '−∞']
+    """
+    is_short = round(float(value), 2) == value
+    return number(float(value), digits=12 if is_short else 3, grouped=True)
 
 
 def fraction(value: float) -> str:
@@ -38,7 +50,9 @@ def fraction(value: float) -> str:
 
 
 def counted(count: SupportsIndex, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+    """Such as "1 cell" or "2,048 cells"."""
+    ending = "" if count == 1 else "s"
+    return f"{count:,} {noun}{ending}"
 
 
 def listed(items: Iterable[object], most: int = 6) -> str:
@@ -46,7 +60,9 @@ def listed(items: Iterable[object], most: int = 6) -> str:
     words = list(map(str, items))
     if len(words) > most:
         words = [*words[: most - 1], f"{len(words) - most + 1} more"]
-    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
+    if len(words) == 1:
+        return words[0]
+    return f"{', '.join(words[:-1])} and {words[-1]}"
 
 
 def text_table(rows: Iterable[Iterable[object]], left_columns: int | None = None) -> list[str]:

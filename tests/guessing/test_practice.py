@@ -1,17 +1,20 @@
 import re
-from itertools import islice
+from dataclasses import replace
+from itertools import product
 from unittest.mock import patch
 
 import numpy as np
 import pytest
 
-from lesson_lib import FORMULATIONS, PoolSpec
+from lesson_lib import FORMULATIONS, PoolSpec, trace
 from lesson_lib.exercises import practise
-from lesson_lib.exercises.guessing.problems import deal
+from lesson_lib.exercises.guessing.form import question_data
+from lesson_lib.exercises.guessing.markup import tables
+from lesson_lib.exercises.guessing.problems import KINDS, deal
 
 
 def dealt(kind):
-    return list(islice(deal([kind], seed=1), 150))
+    return [deal([kind], "1", number) for number in range(150)]
 
 
 def spec_in_words(ask):
@@ -53,22 +56,51 @@ def test_a_grid_and_its_working_follow_from_the_words(kind):
     assert steps > 100
 
 
-def test_each_cell_is_marked_and_the_score_is_kept():
-    form = practise(" Y ")
-    for wrong_cells in (0, 1):
-        entries = [str(cell) for cell in form._form._question.truth.ravel()]
-        form.receive({"entries": ["99"] * wrong_cells + entries[wrong_cells:]})
-        assert form.outcome["marks"] == [not wrong_cells, True, True, True]
-        assert "y[1, 1] = max(" in form.outcome["reply"]
-        form.receive({})
-        form.receive({})  # a second click, sent while the kernel was busy
-    assert "Problem 3 (1 of 2 right so far)" in form.posed["ask"]
+def test_practice_deals_more_when_it_is_asked(tmp_path):
+    form = practise(" Y ", seed=7, count=20, folder=tmp_path)
+    form.deal({"kinds": form.posed["kinds"], "seed": form.posed["seed"], "first": 18})
+    assert form.posed["first"] == 18
+    assert form.posed["problems"][1] == question_data(deal(["y"], "7", 19))
+
+
+def topics_in(problems):
+    """What a student meets in these problems, for each kind."""
+    for problem in problems:
+        spec = spec_in_words(problem.ask)
+        if "no padding" not in problem.ask:
+            yield problem.name, "padding"
+        if problem.name == "size":
+            yield "size", "ceil" if spec.ceil_mode else "floor"
+            continue
+        yield problem.name, spec.mode
+        if spec.stride < spec.pool_size:
+            yield problem.name, "overlap"
+        if problem.name == "dx":
+            shared = trace(problem.given["x"], replace(spec, ties="split"), problem.given["dy"])
+            if (shared.dx != problem.truth).any():
+                yield "dx", "tie"
+
+
+@pytest.mark.parametrize("count", [12, 18])
+def test_every_worksheet_has_every_topic(count):
+    wanted = set(product(["y", "dx"], ["max", "avg", "overlap", "padding"]))
+    wanted |= {("size", "floor"), ("size", "ceil"), ("size", "padding"), ("dx", "tie")}
+    for seed in range(20):
+        problems = [deal(list(KINDS), str(seed), number) for number in range(count)]
+        assert set(topics_in(problems)) == wanted, seed
+
+
+def test_only_the_key_has_the_seed(tmp_path):
+    practise(seed=86420, folder=tmp_path)
+    key, sheet = sorted(tmp_path.iterdir())
+    assert "86420" in key.read_text("utf-8")
+    assert "86420" not in sheet.name + sheet.read_text("utf-8")
 
 
 def test_problems_differ_between_runs_but_the_stored_output_does_not(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     first, second = practise("y"), practise("y")
-    assert first.posed["given"] != second.posed["given"]
+    assert first.posed["problems"] != second.posed["problems"]
     for kind in ("text/plain", "text/html"):
         assert first._repr_mimebundle_()[0][kind] == second._repr_mimebundle_()[0][kind]
     assert list(tmp_path.iterdir()) == []
@@ -78,7 +110,10 @@ def test_a_seed_saves_the_problems_that_it_deals_and_only_the_key_has_answers(tm
     form = practise("dx", seed=7, count=5, folder=tmp_path / "week 1")
     key, sheet = (path.read_text("utf-8") for path in sorted((tmp_path / "week 1").iterdir()))
     assert sheet.count("<section>") == key.count("<section>") == key.count("the answer: dx") == 5
-    assert form.posed["given"] in sheet and form.posed["given"] in key
+    for number in range(5):
+        problem = deal(["dx"], "7", number)
+        assert form.posed["problems"][number] == question_data(problem)
+        assert tables(problem.given) in sheet and tables(problem.given) in key
     assert "goes to" in key and "goes to" not in sheet
 
 
@@ -86,10 +121,11 @@ def test_saving_again_never_replaces_a_file(tmp_path, capsys):
     practise(seed=7, folder=tmp_path)
     practise(seed=7, folder=tmp_path)
     assert len(list(tmp_path.iterdir())) == 2
-    (tmp_path / "worksheet-7-key.html").write_text("my notes")
+    [key] = tmp_path.glob("*-key.html")
+    key.write_text("my notes")
     practise(seed=7, folder=tmp_path)
-    assert (tmp_path / "worksheet-7-key.html").read_text() == "my notes"
-    assert "worksheet-7-2-key.html" in capsys.readouterr().out
+    assert key.read_text() == "my notes"
+    assert key.name.replace("-key", "-2-key") in capsys.readouterr().out
     assert len(list(tmp_path.iterdir())) == 4
 
 

@@ -5,29 +5,7 @@ import ipywidgets
 import pytest
 
 from lesson_lib.exercises import predict
-from lesson_lib.exercises.guessing import prediction
-
-
-@pytest.fixture(autouse=True)
-def no_guesses_yet(monkeypatch):
-    monkeypatch.setattr(prediction, "guesses_made", {})
-
-
-def guess(name, *entries):
-    form = predict(name)
-    form.receive({"entries": list(entries)})
-    return form
-
-
-@pytest.mark.parametrize("typed", ["4", " +4.0 ", "4 Cells", "8 / 2", "4,0", "４"])
-def test_a_number_is_read_as_people_type_it(typed):
-    assert guess("nudge_one_cell", typed).outcome["marks"] == [True]
-
-
-@pytest.mark.parametrize("typed", ["", "four", "1/0", "4 5", "<b>4</b>", "9" * 400])
-def test_what_is_no_number_reveals_nothing(typed):
-    assert list(guess("nudge_one_cell", typed).outcome) == ["problem"]
-    assert predict("nudge_one_cell").outcome == {}
+from lesson_lib.exercises.guessing.question import Choice, Grid, Number, Option
 
 
 def test_a_guess_fits_in_a_box_of_other_widgets():
@@ -35,20 +13,35 @@ def test_a_guess_fits_in_a_box_of_other_widgets():
     assert ipywidgets.VBox([form]).children == (form,)
 
 
-def test_an_untouched_form_is_no_guess():
-    assert "Choose one" in guess("pooled_colour").outcome["problem"]
-    assert "Fill in" in guess("first_pooling", "", " ", "", "").outcome["problem"]
+def test_a_name_is_found_in_any_case():
+    assert predict(" Nudge_One_Cell ").posed == predict("nudge_one_cell").posed
 
 
-def test_a_guess_outlives_its_cell_until_it_is_hidden_and_is_never_stored():
-    fresh = predict("nudge_one_cell")._repr_mimebundle_()[0]
-    assert "average pooling" in guess("nudge_one_cell", "16").outcome["reply"]
-    again = predict(" Nudge_One_Cell ")
-    assert again.outcome["entries"] == ["16"]
-    for kind in ("text/plain", "text/html"):
-        assert again._repr_mimebundle_()[0][kind] == fresh[kind]
-    again.receive({})
-    assert again.outcome == predict("nudge_one_cell").outcome == {}
+def test_a_teachers_own_question_is_asked_and_its_text_stays_text():
+    own = Number("width", ask="Is <b> & `x` wide?", answer=lambda: 6, explanation="{answer} <i>")
+    form = predict(own)
+    assert repr(form).startswith("Predict. Is <b> & x wide?")
+    assert "Is &lt;b&gt; &amp; <code>x</code>" in form.posed["question"]["ask"]
+    assert "6 &lt;i&gt;" in form.posed["question"]["answer"]
+
+
+def test_own_questions_of_one_name_do_not_share_a_guess():
+    first, second = (predict(Number("q", ask="?", answer=n, explanation="")).posed for n in (1, 2))
+    assert first["memory"] != second["memory"]
+    assert "anyWording" not in first
+
+
+@pytest.mark.parametrize(
+    ("kind", "parts", "cure"),
+    [
+        (Number, {"answer": [1, 2]}, "with Grid"),
+        (Grid, {"answer": [[0] * 6] * 6}, "1 to 25 cells"),
+        (Choice, {"answer": 3, "options": [Option("one", 1), Option("two", 2)]}, "Exactly one"),
+    ],
+)
+def test_a_question_that_cannot_be_asked_says_why(kind, parts, cure):
+    with pytest.raises(ValueError, match=cure):
+        predict(kind("own", ask="?", explanation="", **parts))
 
 
 def test_a_misspelt_name_is_told_the_nearest():

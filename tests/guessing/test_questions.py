@@ -10,11 +10,12 @@ import numpy as np
 import pytest
 
 from lesson_lib import lessons
+from lesson_lib.diagnosis.cards import inline, plain
 from lesson_lib.exercises import predict
 from lesson_lib.exercises.catalogue import QUESTIONS
-from lesson_lib.exercises.guessing.pages import plain
 from lesson_lib.exercises.guessing.question import Choice, Grid
 from lesson_lib.files.bundled import NOTEBOOKS
+from tests.guessing.scripts import mark_each, needs_node
 
 BY_LESSON = {
     module.name.removeprefix("l"): import_module(f"{lessons.__name__}.{module.name}").QUESTIONS
@@ -57,14 +58,14 @@ def test_the_explanation_is_hidden_until_a_guess(question):
     data, _ = form._repr_mimebundle_()
     unfolded, folded = data["text/html"].split("<details>")
     words = max(re.findall(r"[A-Za-z ,]+", question.explanation), key=len).strip()
+    shown_at_first = form.posed["question"]["ask"] + form.posed["question"]["given"]
     assert words in folded
-    assert words not in unfolded + data["text/plain"] + json.dumps(form.get_state())
+    assert words not in unfolded + data["text/plain"] + shown_at_first
 
 
 @each(lambda question: isinstance(question, Choice))
 def test_one_option_is_right_and_each_other_has_its_own_reply(question):
-    markings = [question.mark([option.text]) for option in question.options]
-    replies = [marking.reply for marking in markings if marking.marks == [False]]
+    replies = [option.reply for option in question.options if option is not question.right]
     assert len(set(replies) - {""}) == len(question.options) - 1 >= 2
 
 
@@ -88,12 +89,25 @@ def test_no_position_or_length_is_a_winning_strategy():
     assert max(wins.values()) <= len(CHOICES) / 2 + 2, wins
 
 
-@each(lambda question: not isinstance(question, Choice))
-def test_the_answer_passes_and_each_slip_gets_its_own_reply(question):
-    assert all(question.mark(typed(question.truth)).marks)
-    assert all(question.mark(re.split("[,;] ", question.truth_text)).marks)
+def guesses_with_replies(question):
+    """Entries, with the reply that they must get. A right guess has None."""
+    if isinstance(question, Choice):
+        for option in question.options:
+            yield [option.text], None if option is question.right else inline(option.reply)
+        return
+    yield typed(question.truth), None
+    yield re.split("[,;] ", question.truth_text), None
     for slip in question.slips:
-        assert question.mark(typed(slip.value)).reply == slip.reply
+        yield typed(slip.value), inline(slip.reply)
+
+
+@needs_node
+def test_each_answer_passes_and_each_slip_or_option_gets_its_own_reply():
+    cases = [(each, *guess) for each in QUESTIONS.values() for guess in guesses_with_replies(each)]
+    markings = mark_each([(question, entries) for question, entries, _ in cases])
+    for (question, entries, reply), marking in zip(cases, markings, strict=True):
+        assert all(marking["marks"]) == (reply is None), (question.name, entries)
+        assert marking["reply"] == (reply or ""), (question.name, entries)
 
 
 @each(lambda question: isinstance(question, Grid))

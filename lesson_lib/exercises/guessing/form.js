@@ -1,140 +1,119 @@
-// Draws a question, sends the guess to Python, and shows what comes back. It judges nothing.
-// All HTML here is the course's own. What a learner types only ever becomes a value or text.
+// A lesson's guess, or endless practice. The browser keeps all that is typed and checked, so that
+// it outlives a reload, a restart of the kernel, and another run of the code cell.
 
-const WAITING = "Waiting for Python. If the kernel has restarted, run this cell again.";
-const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
+import { make } from "./answer_fields.js";
+import { button, markingOf, QuestionCard } from "./question_card.js";
+import { Store } from "./storage.js";
 
-function make(tag, properties = {}, ...children) {
-  const element = Object.assign(document.createElement(tag), properties);
-  element.append(...children);
-  return element;
+const NO_KERNEL = "Waiting for Python. If the kernel has restarted, run this code cell again.";
+const PATIENCE = 1500; // milliseconds before that is said
+
+/**
+ * Draw what form.py posed, and return a function to call when it is removed.
+ * `deal(request)` is a promise of more problems for practice. `waiting` is said if it is slow.
+ */
+export function drawForm(parent, posed, deal, waiting) {
+  const store = new Store(posed.lasting);
+  const restore = posed.problems
+    ? drawPractice(parent, posed, store, deal, waiting)
+    : drawGuess(parent, posed, store);
+  restore();
+  return store.watch(posed.memory, restore);
 }
 
-function storageFor(lasting) {
-  try {
-    return lasting ? localStorage : sessionStorage;
-  } catch {
-    return null; // a browser may block it, as in a frame of another site
-  }
-}
-
-function textBox(name) {
-  return make("input", { type: "text", ariaLabel: name, autocomplete: "off", maxLength: 30 });
-}
-
-function optionFields({ options }) {
-  const labels = options.map(([value, innerHTML]) => {
-    const radio = make("input", { type: "radio", name: "option", value });
-    return make("label", {}, radio, make("span", { innerHTML }));
+/** A record is {entries}, and once it is checked, {entries, marks, still}. */
+function drawGuess(parent, { question, memory, anyWording }, store) {
+  const hide = button("Hide the answer", "pg-quiet", () => {
+    card.show(question);
+    remember();
   });
-  const properties = { className: "pg-options", role: "radiogroup", ariaLabel: "Your answer" };
-  return make("div", properties, ...labels);
-}
+  const card = new QuestionCard(parent, "Check my guess", hide, remember);
+  card.heading.textContent = "Predict";
 
-function numberField({ unit }) {
-  const box = textBox(`Your answer ${unit}`.trim());
-  return make("div", { className: "pg-number" }, make("label", {}, box), unit);
-}
-
-function gridFields({ shape: [rows, columns], label }) {
-  const boxes = Array.from({ length: rows * columns }, (_, at) => {
-    const [row, column] = [Math.floor(at / columns), at % columns];
-    const box = textBox(`${label}, row ${row}, column ${column}`);
-    box.addEventListener("keydown", ({ key }) => {
-      const [down, across] = ARROWS[key] ?? [];
-      const edge = across < 0 ? box.selectionEnd === 0 : box.selectionStart === box.value.length;
-      if (down || (across && edge)) boxes[at + down * columns + across]?.focus();
-    });
-    return box;
-  });
-  const grid = make("div", { className: "pg-grid" }, ...boxes.map((b) => make("label", {}, b)));
-  grid.style.setProperty("--columns", columns);
-  const note = boxes.length > 4 ? [make("small", {}, "An empty cell counts as 0.")] : [];
-  return make("div", { className: "pg-fill" }, `your ${label}`, grid, ...note);
-}
-
-function entriesOf(form) {
-  return [...form.querySelectorAll("input[type=text], input:checked")].map((box) => box.value);
-}
-
-function showMarks(form, { entries, marks }) {
-  form.querySelectorAll("input").forEach((box, at) => {
-    const radio = box.type === "radio";
-    if (entries && radio) box.checked = box.value === entries[0];
-    else if (entries) box.value = entries[at].trim() || "0";
-    const mark = radio ? (box.checked ? marks?.[0] : undefined) : marks?.[at];
-    box.parentElement.dataset.mark = mark === undefined ? "" : mark ? "right" : "wrong";
-    box.ariaInvalid = mark === false;
-    box[radio ? "disabled" : "readOnly"] = Boolean(marks);
-  });
-}
-
-function render({ model, el, waiting = WAITING, restored }) {
-  const form = make("form", { className: "pg-form" });
-  const reply = make("div", { className: "pg-reply", ariaLive: "polite" });
-  const note = make("span", { className: "pg-note", role: "status" });
-  const button = make("button", { type: "submit" });
-  const answered = () => "marks" in model.get("outcome");
-  let slow;
-
-  function drawQuestion() {
-    const posed = model.get("posed");
-    const fields = posed.options ? optionFields : posed.shape ? gridFields : numberField;
-    const hadFocus = form.contains(document.activeElement);
-    const work = make("div", { className: "pg-work", innerHTML: posed.given }, fields(posed));
-    const actions = make("div", { className: "pg-actions" }, button, note);
-    form.replaceChildren(make("div", { innerHTML: posed.ask }), work, reply, actions);
-    drawOutcome();
-    if (hadFocus) form.querySelector("input").focus();
-  }
-
-  function drawOutcome() {
-    const outcome = model.get("outcome");
-    clearTimeout(slow);
-    if (answered() && form.contains(document.activeElement)) button.focus({ preventScroll: true });
-    if (reply.innerHTML && !answered()) form.reset(); // the answer has just been hidden
-    showMarks(form, outcome);
-    reply.innerHTML = outcome.reply ?? "";
-    note.textContent = outcome.problem ?? "";
-    button.textContent = model.get("posed").buttons[Number(answered())];
-    form.dataset.state = !answered() ? "open" : outcome.marks.every(Boolean) ? "right" : "wrong";
-  }
-
-  // The browser keeps a guess, so that it outlives a reload or a restart of the kernel.
-  // `still` is what site/keeping shows in a reopened notebook, before its cells have run.
-  const { memory, lasting, ask, given } = model.get("posed");
-  const storage = storageFor(lasting);
   function remember() {
-    const outcome = model.get("outcome");
-    if (!answered()) return storage?.removeItem(memory);
-    const guess = make("p", {}, `Your guess: ${outcome.entries.map((entry) => entry.trim() || "0").join(", ")}`);
-    storage?.setItem(memory, JSON.stringify({ ...outcome, still: ask + given + guess.outerHTML + outcome.reply }));
+    const { entries, marks } = card;
+    if (!marks) return store.set(memory, { entries });
+    // JupyterLite shows `still` in a reopened notebook, before its code cells have run.
+    const guess = make("p", {}, `Your guess: ${entries.join(", ")}`).outerHTML;
+    const still = question.ask + question.given + guess + card.reply.innerHTML;
+    store.set(memory, { entries, marks, still });
   }
 
-  form.addEventListener("submit", (event) => {
-    event.preventDefault();
-    clearTimeout(slow);
-    slow = setTimeout(() => note.replaceChildren(waiting), 1500);
-    model.send(answered() ? {} : { entries: entriesOf(form) });
-  });
-  // Shift+Enter runs the code cell again. Its new form then checks what was typed into this one.
-  form.addEventListener("keydown", ({ key, shiftKey }) => {
-    const entries = entriesOf(form);
-    if (memory && key === "Enter" && shiftKey && entries.some(Boolean)) storage?.setItem(memory, JSON.stringify({ entries }));
-  });
-  // The button changes its job once pressed, so a held key must count once.
-  button.addEventListener("keydown", (event) => event.repeat && event.preventDefault());
-
-  model.on("change:posed", drawQuestion);
-  model.on("change:outcome", drawOutcome);
-  drawQuestion();
-  el.append(form);
-  if (memory) {
-    model.on("change:outcome", remember);
-    const kept = JSON.parse(storage?.getItem(memory) ?? "null");
-    if (kept) restored?.(kept);
-    if (kept && !answered()) model.send({ entries: kept.entries });
+  /** A guess from before the question was reworded counts if it still gets the same marks. */
+  function earlierGuess() {
+    if (!anyWording) return undefined;
+    const records = store.keysStartingWith(anyWording).map((key) => store.get(key));
+    return records.find((kept) => {
+      const marking = kept?.marks && markingOf(question, kept.entries);
+      return marking && marking.marks.join() === kept.marks.join();
+    });
   }
+
+  return () => {
+    const kept = store.get(memory) ?? earlierGuess();
+    card.show(question, kept?.entries, Boolean(kept?.marks));
+  };
+}
+
+/** A record is {finished, solved, question, entries, marks}. The first two count problems. */
+function drawPractice(parent, posed, store, deal, waiting) {
+  const next = button("Next problem", "pg-main", () => {
+    const wasRight = card.marks.every(Boolean);
+    pose({ finished: score.finished + 1, solved: wasRight ? score.solved + 1 : score.solved });
+  });
+  const startAgain = button("Start again", "pg-quiet", () => pose({ finished: 0, solved: 0 }));
+  const card = new QuestionCard(parent, "Check my answer", next, remember);
+  card.note.before(startAgain);
+  let score;
+  let dealt = posed;
+
+  function remember() {
+    const { question, entries, marks } = card;
+    store.set(posed.memory, { ...score, question, entries, marks });
+  }
+
+  function show({ finished, solved, question, entries, marks }) {
+    score = { finished, solved };
+    const soFar = finished > 0 ? ` (${solved} of ${finished} right so far)` : "";
+    card.heading.textContent = `Problem ${finished + 1}${soFar}`;
+    startAgain.hidden = finished === 0;
+    card.show(question, entries, Boolean(marks));
+  }
+
+  async function pose({ finished, solved }) {
+    if (!dealt.problems[finished - dealt.first]) {
+      const slow = setTimeout(() => card.note.replaceChildren(waiting), PATIENCE);
+      try {
+        dealt = await deal({ kinds: posed.kinds, seed: posed.seed, first: finished });
+      } catch (failure) {
+        card.note.textContent = failure.message;
+        return;
+      } finally {
+        clearTimeout(slow);
+      }
+    }
+    show({ finished, solved, question: dealt.problems[finished - dealt.first] });
+    remember();
+  }
+
+  return () => {
+    const kept = store.get(posed.memory);
+    show(kept?.question ? kept : { finished: 0, solved: 0, question: dealt.problems[0] });
+  };
+}
+
+/** For a notebook, whose other half is notebook.py. */
+function render({ model, el }) {
+  let dealt;
+  model.on("change:posed", () => dealt?.(model.get("posed")));
+  const deal = (request) =>
+    new Promise((resolve) => {
+      dealt = resolve;
+      const posed = model.get("posed");
+      if (posed.first === request.first) resolve(posed); // the trait would not change
+      else model.send(request);
+    });
+  return drawForm(el, model.get("posed"), deal, NO_KERNEL);
 }
 
 export default { render };

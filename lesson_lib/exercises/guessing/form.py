@@ -1,64 +1,42 @@
-"""The form that asks a question, and marks a guess. form.js draws it."""
+"""A question as data. From it, form.js draws a form and marking.js marks a guess, with no Python."""
 
+import json
+import sys
+from dataclasses import dataclass
 from importlib.util import find_spec
-from itertools import chain
 from typing import Any
 
-from lesson_lib.exercises.guessing import pages
-from lesson_lib.exercises.guessing.question import Grid, Number, Question
+import numpy as np
+from numpy.typing import ArrayLike
+
+from lesson_lib.diagnosis.cards import inline, prose
+from lesson_lib.exercises.guessing import markup
+from lesson_lib.exercises.guessing.question import (
+    Choice,
+    Grid,
+    Number,
+    Numeric,
+    Question,
+    computed,
+)
+
+Json = dict[str, Any]
+
+# An installed course may serve many learners in turn, so there a guess lasts only as the tab does.
+LASTS_BETWEEN_VISITS = sys.platform == "emscripten"
 
 
+@dataclass(repr=False)
 class Form:
-    """It needs no toolkit. Subclasses call `_pose`, and say in `_again` what follows an answer."""
-
-    posed: dict[str, Any]
-    outcome: dict[str, Any]  # empty, a problem, or a marked guess
-
-    _buttons: tuple[str, str]  # before an answer, and after it
-
-    def receive(self, sent: dict[str, Any]) -> None:
-        answered = "marks" in self.outcome  # a busy kernel may be sent the same click twice
-        if "entries" in sent and not answered:
-            self._submit(sent["entries"])
-        elif "entries" not in sent and answered:
-            self._again()
-
-    def likely_outcomes(self) -> list[dict[str, Any]]:
-        """Each option, or else the right numbers, already marked. A page shows these at once."""
-        if options := pages.option_texts(self._question):
-            return [self._marked([text]) for text in options]
-        return [self._marked(list(chain(*pages.cells_of(self._question.truth))))]
-
-    def _pose(self, question: Question, heading: str, **more: Any) -> None:
-        self._question, self._heading, self.outcome = question, heading, {}
-        self.posed = {
-            "ask": pages.prose(f"**{heading}.** {question.ask}"),
-            "given": pages.tables(question.given),
-            "buttons": self._buttons,
-            **entry_fields(question),
-            **more,
-        }
-
-    def _marked(self, entries: list[str]) -> dict[str, Any]:
-        try:
-            marking = self._question.mark(entries)
-        except ValueError as problem:
-            return {"problem": str(problem)}
-        reply = pages.reply_html(self._question, marking)
-        return {"entries": entries, "marks": marking.marks, "reply": reply}
-
-    def _submit(self, entries: list[str]) -> None:
-        self.outcome = self._marked(entries)
-
-    def _again(self) -> None:
-        raise NotImplementedError
-
-    def still(self) -> tuple[Question, str]:
-        """The question, and its heading, that a saved notebook keeps."""
-        return self._question, self._heading
+    posed: Json  # all that form.js needs
+    question: Question  # what a saved notebook shows
+    heading: str
 
     def __repr__(self) -> str:
-        return pages.still_text(*self.still())
+        return markup.still_text(self.question, self.heading)
+
+    def _repr_html_(self) -> str:
+        return markup.still_html(self.question, self.heading)
 
     def on_screen(self) -> Any:
         """An ipywidget where there are any. The site's pages draw the form themselves."""
@@ -69,9 +47,46 @@ class Form:
         return NotebookForm(self)
 
 
-def entry_fields(question: Question) -> dict[str, Any]:
-    if isinstance(question, Grid):
-        return {"shape": question.shape, "label": question.label}
-    if isinstance(question, Number):
-        return {"unit": question.unit}
-    return {"options": [(text, pages.inline(text)) for text in pages.option_texts(question)]}
+def question_data(question: Question) -> Json:
+    """Its text is HTML, except for `label`, `unit` and an option's `text`."""
+    if isinstance(question, Choice):
+        fields: Json = {"kind": "choice", "options": _options(question)}
+    elif isinstance(question, Grid):
+        fields = {"kind": "grid", "shape": question.shape, "label": question.label}
+        fields |= _answer_key(question)
+    elif isinstance(question, Number):
+        fields = {"kind": "number", "unit": question.unit}
+        fields |= {"tooLow": inline(question.too_low), "tooHigh": inline(question.too_high)}
+        fields |= _answer_key(question)
+    else:
+        raise TypeError(f"{question.name!r} must be a Number, a Grid or a Choice.")
+    return fields | {
+        "ask": prose(question.ask),
+        "given": markup.tiles(question.given),
+        "answer": markup.answer_html(question, markup.tiles),
+    }
+
+
+def _options(question: Choice) -> list[Json]:
+    return [
+        {
+            "text": option.text,
+            "html": inline(option.text),
+            "isRight": option is question.right,
+            "reply": inline(option.reply),
+        }
+        for option in question.shuffled
+    ]
+
+
+def _answer_key(question: Numeric) -> Json:
+    slips = [
+        {"values": _values(computed(slip.value)), "reply": inline(slip.reply)}
+        for slip in question.slips
+    ]
+    return {"values": _values(question.truth), "within": float(question.within), "slips": slips}
+
+
+def _values(array: ArrayLike) -> list[str]:
+    """As text, because JSON has no infinity and no NaN."""
+    return [json.dumps(float(value)) for value in np.ravel(array)]

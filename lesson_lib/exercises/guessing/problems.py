@@ -1,9 +1,9 @@
-"""Random problems to do by hand. They start plain, and gain overlap, then padding and ties."""
+"""Random problems to do by hand. Their topics come in a fixed order, so a worksheet has them all."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from itertools import count
 from random import Random
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,96 +11,144 @@ from lesson_lib import PoolSpec, trace
 from lesson_lib.core.arrays import Array
 from lesson_lib.core.traces import Trace
 from lesson_lib.exercises.guessing import worked_steps
+from lesson_lib.exercises.guessing.form import Json, question_data
 from lesson_lib.exercises.guessing.question import Grid, Number, Question, Slip
 
-# For each level: the (size, stride, padding) that suit a grid of 3 to 5 cells a side.
-LEVELS = [[(2, 2, 0)], [(2, 1, 0), (3, 1, 0), (3, 2, 0)], [(3, 2, 1), (2, 2, 1)]]
-ROUNDS_IN_A_LEVEL = 2
+PROBLEMS_SENT_AT_ONCE = 18
 
 
-def size_problem(random: Random, level: int) -> Question:
-    size, stride = random.randint(2, 5), random.randint(1, 4)
-    length = random.randint(7, 40) if level else random.randint(6, 12)
-    padding = random.randint(1, size // 2) if level == 2 else 0
-    spec = PoolSpec("max", size, stride, padding, ceil_mode=level == 2 and random.random() < 0.4)
+class Topic(NamedTuple):
+    """What a round of problems practises."""
 
-    def width(spec: PoolSpec, length: int = length) -> int:
-        return spec.output_shape((length, length))[1]
+    mode: str
+    windows: list[tuple[int, int, int]]  # (size, stride, padding), for 3 to 5 cells a side
+    pads_the_width: bool = False  # this and the next are for the problem about y's width
+    ceil_mode: bool = False
 
+
+# The first four have an average, overlap, padding, a tie and ceil mode. The rest combine them.
+TOPICS = [
+    Topic("max", [(2, 2, 0)]),
+    Topic("avg", [(2, 2, 0)]),
+    Topic("max", [(2, 1, 0), (3, 1, 0), (3, 2, 0)], pads_the_width=True),
+    Topic("max", [(3, 2, 1), (2, 2, 1)], ceil_mode=True),
+    Topic("avg", [(2, 1, 0)], pads_the_width=True),
+    Topic("avg", [(2, 2, 1)], pads_the_width=True, ceil_mode=True),
+]
+
+
+def size_problem(random: Random, topic: Topic) -> Question:
+    while True:
+        size = random.randint(2, 5)
+        padding = random.randint(1, size // 2) if topic.pads_the_width else 0
+        spec = PoolSpec("max", size, random.randint(1, 4), padding, ceil_mode=topic.ceil_mode)
+        length = random.randint(6, 12) if topic is TOPICS[0] else random.randint(7, 40)
+        moves_are_whole = (length + 2 * padding - size) % spec.stride[0] == 0
+        if not (topic.ceil_mode and moves_are_whole):  # then there would be nothing to round
+            break
+
+    right = width(spec, length)
     rounded = "down, and ceil mode rounds up" if spec.ceil_mode else "up, and only ceil mode does"
+    other_rounding = width(replace(spec, ceil_mode=not spec.ceil_mode), length)
+    one_side_padded = width(replace(spec, padding="valid"), length + padding)
     return Number(
         "size",
         ask=f"x is {length} cells wide. Pool it with {describe(spec)}. How wide is y?",
-        answer=lambda: width(spec),
+        answer=right,
         slips=[
-            Slip(width(replace(spec, ceil_mode=not spec.ceil_mode)), f"That rounds {rounded}."),
-            Slip(width(replace(spec, padding="valid"), length + padding), "Both sides are padded."),
-            Slip(width(spec) - 1, "One short. Did you count the window that never moved?"),
+            Slip(other_rounding, f"That rounds {rounded}."),
+            Slip(one_side_padded, "Both sides are padded."),
+            Slip(right - 1, "That is one too few. Did you count the window's first position?"),
         ],
         explanation=worked_steps.size(length, spec),
     )
 
 
-def forward_problem(random: Random, level: int) -> Question:
-    x, spec = draw_pooling(random, level)
-    traced = trace(x, spec)
-    zeros = replace(spec, border="zero", divisor="padded")
+def forward_problem(random: Random, topic: Topic) -> Question:
+    while True:
+        x, spec = draw_pooling(random, topic)
+        traced = trace(x, spec)
+        with_zeros = trace(x, replace(spec, border="zero", divisor="padded")).y
+        if not worked_steps.padding_of(spec) or (with_zeros != traced.y).any():
+            break  # padding has to matter
     return Grid(
         "y",
         ask=task("y", spec),
         given={"x": x},
-        answer=lambda: traced.y,
-        slips=[Slip(trace(x, zeros).y, "That is what you get if the padding counts as zeros.")],
+        answer=traced.y,
+        slips=[Slip(with_zeros, "That is what you get if the padding counts as zeros.")],
         explanation=worked_steps.forward(traced),
     )
 
 
-def backward_problem(random: Random, level: int) -> Question:
-    x, spec = draw_pooling(random, level)
-    step = 4 if spec.mode == "avg" else 1  # so that every share is a whole number
-    dy = draw_grid(random, spec.output_shape(x.shape), [step * n for n in range(-3, 7) if n])
-    traced = trace(x, spec, dy)
+def backward_problem(random: Random, topic: Topic) -> Question:
+    step = 4 if topic.mode == "avg" else 1  # so that every share is a whole number
+    gradients = [step * n for n in range(-3, 7) if n != 0]
+    while True:
+        x, spec = draw_pooling(random, topic)
+        dy = draw_grid(random, spec.output_shape(x.shape), gradients)
+        traced = trace(x, spec, dy)
+        not_added = overwritten(traced)
+        ties_shared = trace(x, replace(spec, ties="split"), dy).dx
+        if spec.stride < spec.pool_size and (not_added == traced.dx).all():
+            continue  # overlap has to matter
+        if spec.mode == "max" and worked_steps.padding_of(spec) and (ties_shared == traced.dx).all():
+            continue  # this is the topic with a tie
+        break
     return Grid(
         "dx",
         ask=task("dx", spec),
         given={"x": x, "dy": dy},
         label="dx",
-        answer=lambda: traced.dx,
+        answer=traced.dx,
         slips=[
-            Slip(overwritten(traced), "A cell that several windows use gets the sum of them all."),
-            Slip(trace(x, spec, traced.y).dx, "You sent y back. It is dy that travels."),
-            Slip(trace(x, replace(spec, ties="split"), dy).dx, "Here a tie is not shared."),
+            Slip(not_added, "A cell that several windows use gets the sum of them all."),
+            Slip(trace(x, spec, traced.y).dx, "You sent y back. The backward pass sends dy."),
+            Slip(ties_shared, "Here a tie is not shared."),
         ],
         explanation=worked_steps.backward(traced),
     )
 
 
-KINDS: dict[str, Callable[[Random, int], Question]] = {
+KINDS: dict[str, Callable[[Random, Topic], Question]] = {
     "size": size_problem,
     "y": forward_problem,
     "dx": backward_problem,
 }
 
 
-def deal(kinds: Sequence[str], seed: int | None) -> Iterator[Question]:
-    """One problem of each kind in turn, without end. Past the last level, the levels mix."""
-    random = Random(seed)
-    for round_ in count():
-        level = round_ // ROUNDS_IN_A_LEVEL
-        for kind in kinds:
-            yield KINDS[kind](random, level if level < len(LEVELS) else random.choice([1, 2]))
+def deal(kinds: Sequence[str], seed: str, number: int) -> Question:
+    """Problem `number`, from 0. A round has one of each kind. Past the last topic, they mix."""
+    random = Random(f"{seed} {number}")
+    round_number, place = divmod(number, len(kinds))
+    topic = TOPICS[round_number] if round_number < len(TOPICS) else random.choice(TOPICS[2:])
+    return KINDS[kinds[place]](random, topic)
 
 
-def draw_pooling(random: Random, level: int) -> tuple[Array, PoolSpec]:
-    size, stride, padding = random.choice(LEVELS[level])
-    mode = "avg" if level and size == 2 and random.random() < 0.5 else "max"
-    shapes = [(3, 3), (3, 4)] if (size, stride) == (2, 1) else [(4, 5), (3, 5)]
-    shape = random.choice(shapes) if level else (4, 4)
-    if level == 2:  # few values, mostly negative: ties happen, and zero padding would show
+def dealt_data(kinds: Sequence[str], seed: str, first: int) -> Json:
+    """Some problems for form.js, with the arguments by which it can ask for more."""
+    numbers = range(first, first + PROBLEMS_SENT_AT_ONCE)
+    problems = [question_data(deal(kinds, seed, number)) for number in numbers]
+    return {"kinds": kinds, "seed": seed, "first": first, "problems": problems}
+
+
+def width(spec: PoolSpec, length: int) -> int:
+    return spec.output_shape((length, length))[1]
+
+
+def draw_pooling(random: Random, topic: Topic) -> tuple[Array, PoolSpec]:
+    size, stride, padding = random.choice(topic.windows)
+    if (size, stride, padding) == (2, 2, 0):
+        shape = (4, 4)
+    elif (size, stride) == (2, 1):
+        shape = random.choice([(3, 3), (3, 4)])
+    else:
+        shape = random.choice([(4, 5), (3, 5)])
+    if padding:  # few values, mostly negative: ties happen, and zero padding would show
         x = draw_grid(random, shape, range(-6, 4))
     else:
         x = np.reshape(random.sample(range(20), shape[0] * shape[1]), shape)
-    return x, PoolSpec(mode, size, stride, padding)
+    return x, PoolSpec(topic.mode, size, stride, padding)
 
 
 def draw_grid(random: Random, shape: tuple[int, ...], values: Sequence[int]) -> Array:
@@ -115,19 +163,21 @@ def overwritten(traced: Trace) -> Array:
 
 
 def describe(spec: PoolSpec) -> str:
-    size, padding = spec.pool_size[0], worked_steps.padding_of(spec)
+    size = spec.pool_size[0]
+    padding = worked_steps.padding_of(spec)
     padded = f"padding {padding} on every side" if padding else "no padding"
     ceil = ", in ceil mode" if spec.ceil_mode else ""
     return f"{size}×{size} windows, stride {spec.stride[0]} and {padded}{ceil}"
 
 
 def task(wanted: str, spec: PoolSpec) -> str:
-    """The question, with each rule on which frameworks differ spelled out."""
+    """The question, with each rule on which frameworks differ written out."""
     mode = "average" if spec.mode == "avg" else "max"
-    words = f"Work out {wanted} for **{mode}** pooling with {describe(spec)}."
-    if worked_steps.padding_of(spec) and mode == "average":
-        words += " Divide by the number of real cells."
-    if worked_steps.padding_of(spec) and mode == "max":
-        words += " Padding never wins."
-        words += " In a tie, the first cell in reading order does." if wanted == "dx" else ""
-    return words
+    words = f"Calculate {wanted} for **{mode}** pooling with {describe(spec)}."
+    if not worked_steps.padding_of(spec):
+        return words
+    if mode == "average":
+        return f"{words} Divide by the number of real cells."
+    if wanted == "y":
+        return f"{words} Padding never wins."
+    return f"{words} Padding never wins. In a tie, the first cell in reading order wins."

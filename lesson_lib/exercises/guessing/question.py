@@ -1,7 +1,8 @@
 """What a question is made of. Its prose may hold `code` and **bold**.
 
-The library computes every right answer, and only when the question is asked. An explanation can
-quote that answer as {answer}. `lessons/l01_max_pooling.py` has a question of each kind.
+The library computes each lesson's answers, and only when the question is asked. An explanation can
+quote the answer as {answer}. `lessons/l01_max_pooling.py` has a question of each kind.
+form.py turns a question into data, and marking.js marks a guess.
 """
 
 import zlib
@@ -11,10 +12,14 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from lesson_lib.exercises.guessing.entries import read_number, write_number
+from lesson_lib.phrases import answer_number
 
 TWO_DECIMALS = 0.0051  # 0.33 will do for a third, and either 0.12 or 0.13 for an eighth
+MOST_CELLS = 25
+
+Arrays = Mapping[str, ArrayLike]  # small arrays, by their titles
 
 
 class Option(NamedTuple):
@@ -28,13 +33,13 @@ class Option(NamedTuple):
 class Slip(NamedTuple):
     """A likely wrong number or grid (or a function that computes it), and what to say to it."""
 
-    value: Any
+    value: ArrayLike | Callable[[], ArrayLike]
     reply: str
 
 
-class Marking(NamedTuple):
-    marks: list[bool]  # one for each entry
-    reply: str = ""
+def computed(value: object) -> Any:
+    """A value may be given as a function, so that it is computed only when it is needed."""
+    return value() if callable(value) else value
 
 
 @dataclass(frozen=True)
@@ -42,21 +47,17 @@ class Question:
     name: str  # a learner reads this in the cell, so it must not hint at the answer
     _: KW_ONLY
     ask: str
-    given: Mapping[str, Any] = field(default_factory=dict)  # small arrays, drawn under `ask`
-    answer: Callable[[], Any]
+    given: Arrays = field(default_factory=dict)  # drawn under `ask`
+    answer: object  # the right answer, or a function that computes it
     explanation: str  # blank lines part its paragraphs
-    evidence: Callable[[], Mapping[str, Any]] = dict  # small arrays, drawn under the explanation
+    evidence: Arrays | Callable[[], Arrays] = dict  # drawn under the explanation
 
     @cached_property
     def truth(self) -> Any:
-        return self.answer()
+        return computed(self.answer)
 
     @property
     def truth_text(self) -> str:
-        raise NotImplementedError
-
-    def mark(self, entries: Sequence[str]) -> Marking:
-        """Judge what was entered, or raise ValueError if it cannot be read."""
         raise NotImplementedError
 
 
@@ -76,33 +77,21 @@ class Choice(Question):
     def right(self) -> Option:
         matches = [option for option in self.options if np.array_equal(option.value, self.truth)]
         if len(matches) != 1:
-            raise LookupError(f"{len(matches)} options of {self.name} equal {self.truth!r}.")
+            raise ValueError(
+                f"{len(matches)} options of {self.name!r} have the answer, {self.truth!r}, as "
+                "their value. Exactly one must have it."
+            )
         return matches[0]
 
     @property
     def truth_text(self) -> str:
         return self.right.text
 
-    def mark(self, entries: Sequence[str]) -> Marking:
-        for option in self.options:
-            if [option.text] == list(entries):
-                return Marking([True]) if option is self.right else Marking([False], option.reply)
-        raise ValueError("Choose one first. It does not have to be right.")
-
 
 @dataclass(frozen=True, kw_only=True)
 class Numeric(Question):
     slips: Sequence[Slip] = ()
     within: float = TWO_DECIMALS  # how far off a right guess may be
-
-    def near(self, guess: Any, target: Any) -> list[bool]:
-        values = np.ravel(target() if callable(target) else target).astype(float)
-        return np.isclose(guess, values, rtol=0, atol=self.within, equal_nan=True).tolist()
-
-    def _mark(self, guess: list[float], otherwise: str = "") -> Marking:
-        marks = self.near(guess, self.truth)
-        replies = (slip.reply for slip in self.slips if all(self.near(guess, slip.value)))
-        return Marking(marks, "" if all(marks) else next(replies, otherwise))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -115,14 +104,11 @@ class Number(Numeric):
 
     @property
     def truth_text(self) -> str:
+        if np.ndim(self.truth) != 0:
+            raise ValueError(f"the answer of {self.name!r} is an array. Ask for it with Grid.")
         space = "" if self.unit in ("", "%") else " "
         unit = self.unit.removesuffix("s") if self.truth == 1 else self.unit
-        return f"{write_number(self.truth)}{space}{unit}"
-
-    def mark(self, entries: Sequence[str]) -> Marking:
-        typed, unit = "".join(entries).strip().lower(), self.unit.lower()
-        guess = read_number(typed.removesuffix(unit).removesuffix(unit.removesuffix("s")))
-        return self._mark([guess], self.too_low if guess < self.truth else self.too_high)
+        return f"{answer_number(self.truth)}{space}{unit}"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -133,13 +119,15 @@ class Grid(Numeric):
 
     @property
     def shape(self) -> tuple[int, ...]:
-        return np.atleast_2d(self.truth).shape
+        shape = np.atleast_2d(self.truth).shape
+        if len(shape) > 2 or not 0 < np.size(self.truth) <= MOST_CELLS:
+            raise ValueError(
+                f"the answer of {self.name!r} has shape {shape}. "
+                f"A Grid has rows and columns, and from 1 to {MOST_CELLS} cells."
+            )
+        return shape
 
     @property
     def truth_text(self) -> str:
-        return "; ".join(", ".join(map(write_number, row)) for row in np.atleast_2d(self.truth))
-
-    def mark(self, entries: Sequence[str]) -> Marking:
-        if len(entries) != np.size(self.truth) or not "".join(entries).strip():
-            raise ValueError("Fill in the grid first. It does not have to be right.")
-        return self._mark([read_number(entry.strip() or "0") for entry in entries])
+        rows = np.reshape(self.truth, self.shape)
+        return "; ".join(", ".join(map(answer_number, row)) for row in rows)

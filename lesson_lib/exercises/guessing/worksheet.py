@@ -1,14 +1,17 @@
 """Problems as a page to print, and their key as another."""
 
+import hashlib
 from collections.abc import Sequence
 from contextlib import ExitStack
 from itertools import count
 from pathlib import Path
 
-from lesson_lib.exercises.guessing import pages
+from lesson_lib.diagnosis.cards import prose, table
+from lesson_lib.exercises.guessing import markup
 from lesson_lib.exercises.guessing.question import Grid, Question
 from lesson_lib.files.safe_write import write_whole
 
+CONSONANTS = "BCDFGHJKLMNPQRSTVWXZ"  # with no vowels, they spell no word
 PAGE = """<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
@@ -26,13 +29,18 @@ PAGE = """<!doctype html>
 
 
 def save(problems: Sequence[Question], seed: int, folder: Path) -> list[Path]:
-    """Write the worksheet and its key. Where a name holds anything else, take the next number."""
-    title = f"Pooling by hand, sheet {seed}"
-    texts = [page(title, problems, solved=False), page(f"{title}: the key", problems, solved=True)]
+    """Write the worksheet and its key. Where a name holds anything else, take the next number.
+
+    Whoever has the seed can make the key, so only the key shows it. Four letters name both.
+    """
+    code = letters_for(problems)
+    title = f"Pooling by hand, sheet {code}"
+    sheet = page(title, problems, solved=False)
+    key = page(f"{title}: the key (seed {seed})", problems, solved=True)
     folder.mkdir(parents=True, exist_ok=True)
     for copy in count(1):
-        stem = f"worksheet-{seed}" + (f"-{copy}" if copy > 1 else "")
-        files = {folder / f"{stem}.html": texts[0], folder / f"{stem}-key.html": texts[1]}
+        stem = f"worksheet-{code}" if copy == 1 else f"worksheet-{code}-{copy}"
+        files = {folder / f"{stem}.html": sheet, folder / f"{stem}-key.html": key}
         if all(is_free(path, text) for path, text in files.items()):
             break
     with ExitStack() as undo:  # both files, or neither
@@ -44,6 +52,12 @@ def save(problems: Sequence[Question], seed: int, folder: Path) -> list[Path]:
     return list(files)
 
 
+def letters_for(problems: Sequence[Question]) -> str:
+    text = "".join(markup.still_text(problem, "") for problem in problems)
+    first_bytes = hashlib.sha256(text.encode()).digest()[:4]
+    return "".join(CONSONANTS[byte % len(CONSONANTS)] for byte in first_bytes)
+
+
 def is_free(path: Path, text: bytes) -> bool:
     return not path.exists() or (path.is_file() and path.read_bytes() == text)
 
@@ -51,12 +65,12 @@ def is_free(path: Path, text: bytes) -> bool:
 def page(title: str, problems: Sequence[Question], solved: bool) -> bytes:
     sections = [] if solved else [f"<p>Name: {'_' * 30}</p>"]
     for number, problem in enumerate(problems, 1):
-        asked = pages.prose(f"**{number}.** {problem.ask}") + pages.tables(problem.given)
-        answer = pages.answer_html(problem) if solved else blank(problem)
+        asked = prose(f"**{number}.** {problem.ask}") + markup.tables(problem.given)
+        answer = markup.answer_html(problem) if solved else blank(problem)
         sections.append(f"<section>{asked}{answer}</section>")
     return PAGE.format(title=title, body="\n".join(sections)).encode()
 
 
 def blank(problem: Question) -> str:
     rows, columns = problem.shape if isinstance(problem, Grid) else (1, 1)
-    return pages.table(problem.name, [["&nbsp;"] * columns] * rows)
+    return table(problem.name, [["&nbsp;"] * columns] * rows)
