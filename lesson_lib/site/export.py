@@ -56,7 +56,7 @@ def pages(
         needed = {
             cell: script
             for cell, script in article.scripts().items()
-            if any(opening["kind"] != "still" for opening in (drawn or {}).get(cell, []))
+            if any(opening["kind"] == "app" for opening in (drawn or {}).get(cell, []))
         }
         about = {"lesson": article, "before": before, "after": after, "needed": needed}
         body = article.body(drawn)

@@ -106,10 +106,6 @@ def start(scripts_json: str) -> Callable[[str, bytes], str]:
         if cell not in made:
             made[cell] = run_script(scripts[cell])
         figure = made[cell][int(place)]
-        if isinstance(figure, Form):
-            if request["kind"] == "sent":
-                figure.receive(request["value"])
-            return {"posed": figure.posed, "outcome": figure.outcome}
         if request["kind"] == "prepare":
             return None
         if request["kind"] == "wanted":
@@ -132,7 +128,7 @@ def write_openings(scripts_file: str, openings_file: str) -> None:
 
 def _opening(thing: Any) -> Message:
     if isinstance(thing, Form):
-        return {"kind": "form", "posed": thing.posed, "ready": thing.likely_outcomes()}
+        return {"kind": "form", "posed": thing.posed}
     if isinstance(thing, Still) and (scene := thing.scene):
         still = Figure(App(list, lambda: scene, drawn=scene))
         return {"kind": "still", "text": thing.text} | still.opening()

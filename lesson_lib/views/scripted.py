@@ -22,7 +22,7 @@ WEB = Path(__file__).with_name("web")
 def module_url(path: Path) -> str:
     """A script as an address. A notebook serves no files, so its imports become addresses too."""
     source = path.read_text(encoding="utf-8")
-    for other in path.parent.glob("*.js"):
+    for other in (*path.parent.glob("*.js"), *WEB.glob("*.js")):
         if (specifier := f'"./{other.name}"') in source:
             source = source.replace(specifier, f'"{module_url(other)}"')
     return f"data:text/javascript;base64,{base64.b64encode(source.encode()).decode()}"

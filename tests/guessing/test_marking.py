@@ -24,6 +24,7 @@ REFUSALS = {
     "too long": ["9" * 400],
     "too large": ["1e999"],
     "could mean 1125 or 1.125": ["1,125"],
+    "could mean 1000 or 1.": ["1,000"],
 }
 
 

@@ -52,11 +52,11 @@ def test_a_guess_is_there_after_a_reload_and_on_the_lessons_page(lite, site_url)
     lite.run_all()
     form = lite.output(cell := lite.find('predict("first'))
     form.locator("input").first.press_sequentially("6\n")
-    expect(form).to_contain_text("1 of 4 are right", **SOON)
+    expect(form).to_contain_text("1 of 4 is right", **SOON)
     lite.reload()
     expect(lite.output(cell)).to_contain_text("Your guess: 6, 0, 0, 0", **SOON)
     lite.page.goto(f"{site_url}01_max_pooling.html")
-    expect(lite.page.locator(".pg-reply").first).to_contain_text("1 of 4 are right", **SOON)
+    expect(lite.page.locator(".pg-reply").first).to_contain_text("1 of 4 is right", **SOON)
 
 
 def test_a_newer_site_renews_only_the_lessons_that_hold_no_work(browser, site_folder, tmp_path):

@@ -8,6 +8,7 @@ from PIL import Image
 from lesson_lib import PoolSpec, widgets
 from lesson_lib.views.layout import Layout
 from lesson_lib.views.scene import box
+from tests.guessing.scripts import needs_node, read_each
 from tests.strategies import specs
 from tests.widgets.driving import (
     canvas,
@@ -22,27 +23,16 @@ from tests.widgets.driving import (
 
 X = [[1, 5, 2, 0], [3, 4, 8, 6]]
 TYPED = {"-3": -3, "−3": -3, "1,5": 1.5, " 2 ": 2, "1e3": 1000, "NaN": np.nan, "-inf": -np.inf}
-TYPED |= {"−∞": -np.inf, "- 4": -4, "0,125": 0.125, ".5": 0.5}
+TYPED |= {"−∞": -np.inf, "- 4": -4, "0,125": 0.125, ".5": 0.5, "1/4": 0.25}
 
 
-@pytest.mark.parametrize(("text", "value"), TYPED.items())
-def test_a_cell_takes_what_people_type(text, value):
-    view = widgets.explore(np.array(X, np.uint8))
-    type_into(view, ["x", 1, 2], text)
-    np.testing.assert_array_equal(view.x, [X[0], [3, 4, value, 6]])
-    np.testing.assert_array_equal(numbers(scene(view)["parts"]["x"]), view.x)
-
-
-@pytest.mark.parametrize(
-    ("text", "reason"),
-    [("", "not a number"), ("five", "“five”"), ("1,000", "1000 or 1.000"), ("1e999", "too large")],
-)
-def test_anything_else_is_explained_and_changes_nothing(text, reason):
-    view = widgets.explore(X)
-    type_into(view, ["x", 0, 0], text)
-    assert reason in canvas(view).message and view.x.tolist() == X
-    type_into(view, ["x", 0, 0], "7")
-    assert canvas(view).message == ""
+@needs_node
+def test_a_cell_takes_what_people_type():
+    for sent, value in zip(read_each(TYPED), TYPED.values(), strict=True):
+        view = widgets.explore(np.array(X, np.uint8))
+        type_into(view, ["x", 1, 2], sent)
+        np.testing.assert_array_equal(view.x, [X[0], [3, 4, value, 6]])
+        np.testing.assert_array_equal(numbers(scene(view)["parts"]["x"]), view.x)
 
 
 def test_edits_survive_presets_and_sliders():

@@ -110,7 +110,8 @@ function render({ model, el }) {
     new Promise((resolve) => {
       dealt = resolve;
       const posed = model.get("posed");
-      if (posed.first === request.first) resolve(posed); // the trait would not change
+      if (posed.first === request.first)
+        resolve(posed); // the trait would not change
       else model.send(request);
     });
   return drawForm(el, model.get("posed"), deal, NO_KERNEL);

@@ -1,4 +1,4 @@
-"""A question as data. From it, form.js draws a form and marking.js marks a guess, with no Python."""
+"""A question as data, from which form.js draws a form and marking.js marks a guess."""
 
 import json
 import sys

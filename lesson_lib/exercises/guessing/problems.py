@@ -1,4 +1,4 @@
-"""Random problems to do by hand. Their topics come in a fixed order, so a worksheet has them all."""
+"""Random problems to do by hand. Topics come in a fixed order, so a worksheet has them all."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -92,7 +92,11 @@ def backward_problem(random: Random, topic: Topic) -> Question:
         ties_shared = trace(x, replace(spec, ties="split"), dy).dx
         if spec.stride < spec.pool_size and (not_added == traced.dx).all():
             continue  # overlap has to matter
-        if spec.mode == "max" and worked_steps.padding_of(spec) and (ties_shared == traced.dx).all():
+        if (
+            spec.mode == "max"
+            and worked_steps.padding_of(spec)
+            and (ties_shared == traced.dx).all()
+        ):
             continue  # this is the topic with a tie
         break
     return Grid(

@@ -2,8 +2,8 @@
 
 import { element } from "./dom.js";
 import { Figure } from "./figure.js";
-import form from "./form.js";
-import { ask, start } from "./python.js";
+import { drawGuess } from "./guesses.js";
+import { start } from "./python.js";
 
 /** Call `arrived` once, when `node` is within a screen of being seen. */
 function whenNear(node, arrived) {
@@ -31,36 +31,10 @@ function drawPicture(node, name, opening) {
   whenNear(node, () => figure.prepare());
 }
 
-/** The model that form.js expects. Python marked the likely guesses when the site was built. */
-function drawForm(node, name, { posed, ready }) {
-  const [state, listeners] = [{ posed, outcome: {} }, []];
-  const change = (news) => {
-    const changed = Object.keys(news).filter((key) => key === "outcome" || JSON.stringify(news[key]) !== JSON.stringify(state[key]));
-    Object.assign(state, news);
-    for (const [event, listener] of listeners) if (changed.includes(event.replace("change:", ""))) listener();
-  };
-  const show = ({ posed, outcome, failure }) => change(failure ? { outcome: { problem: failure } } : { posed, outcome });
-  const askPython = (kind, value, more) => ask({ request: { figure: name, kind, value }, show, ...more });
-  const send = (sent) => {
-    if (!posed.memory) return askPython("sent", sent);
-    const known = sent.entries ? ready.find(({ entries }) => JSON.stringify(entries) === JSON.stringify(sent.entries)) : {};
-    if (known) return change({ outcome: known });
-    askPython("sent", {}, { show: () => {} }); // Python may still hold an earlier guess
-    askPython("sent", sent);
-  };
-  const model = { get: (key) => state[key], on: (...listener) => listeners.push(listener), send };
-  const draw = () => {
-    form.render({ model, el: node, waiting: "Waiting for Python to load.", restored: (kept) => kept.marks && ready.push(kept) });
-    node.classList.add("drawn");
-  };
-  if (posed.memory) return draw();
-  // Practice problems are random, so only Python knows which is first.
-  whenNear(node, () => askPython("prepare", null, { idle: true, show: (reply) => reply.posed && draw(Object.assign(state, reply)) }));
-}
-
-if (document.querySelector("figure:is(.app, .form)")) start();
+if (document.querySelector("figure.app")) start();
 for (const node of document.querySelectorAll("[data-figure]")) {
   const opening = JSON.parse(node.querySelector("script").textContent);
-  (opening.kind === "form" ? drawForm : drawPicture)(node, node.dataset.figure, opening);
-  if (opening.kind !== "form") node.classList.add("drawn");
+  if (opening.kind === "form") drawGuess(node, opening);
+  else drawPicture(node, node.dataset.figure, opening);
+  node.classList.add("drawn");
 }

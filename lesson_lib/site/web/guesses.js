@@ -8,7 +8,6 @@ const store = new Store(true);
 /** `figure` is a part of the page, and `posed` is what exercises/guessing/form.py made for it. */
 export function drawGuess(figure, { posed }) {
   drawForm(figure, { ...posed, lasting: true }, deal, "Loading Python, to make more problems.");
-  figure.classList.add("drawn");
   const skip = figure.closest(".guess")?.nextElementSibling?.querySelector(":scope.held > .skip");
   if (skip) keepSkip(skip, `pooling-lessons skip ${posed.name}`);
 }

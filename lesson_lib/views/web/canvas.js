@@ -2,6 +2,7 @@
 // `tell(what, value)` reports to it: "picked", "cursor", "pinned", "edited", or "wanted" for details.
 
 import { button, element, writeLines } from "./dom.js";
+import { readNumber } from "./numbers.js";
 import { Player } from "./player.js";
 import { Stage } from "./stage.js";
 import { watchSurroundings } from "./surroundings.js";
@@ -225,7 +226,12 @@ export class Canvas {
     const finish = () => {
       this.editor = null;
       if (input.value !== before) {
-        this.tell("edited", { spot, text: input.value });
+        try {
+          this.tell("edited", { spot, text: String(readNumber(input.value)) });
+          this.warn("");
+        } catch (problem) {
+          this.warn(problem.message);
+        }
         this.pin(false);
       }
       input.remove();

@@ -25,7 +25,6 @@ from lesson_lib.widgets.shared.examples import (
     PHOTOS,
     example_dy,
     example_x,
-    parse_number,
     with_value,
 )
 from lesson_lib.widgets.shared.inputs import PooledInputs
@@ -119,7 +118,7 @@ def _edits(name: str, array: Array, usual: Array) -> list[str]:
 
 def _edited(name: str, array: Array, cells: dict[str, str]) -> Array:
     if name in cells:
-        rows = [[parse_number(text) for text in row.split(",")] for row in cells[name].split(";")]
+        rows = [[_number(text) for text in row.split(",")] for row in cells[name].split(";")]
         if len(set(map(len, rows))) > 1:
             raise ValueError(f"the rows of {name} differ in length.")
         array = np.array(rows)
@@ -130,8 +129,15 @@ def _edited(name: str, array: Array, cells: dict[str, str]) -> Array:
             cell = tuple(map(int, re.findall(r"\d{1,9}", key)))
             if "-" in key or len(cell) != 2 or np.greater_equal(cell, array.shape).any():
                 raise ValueError(f"there is no cell {key[:40]}: {name} has shape {array.shape}.")
-            array = with_value(array, cell, parse_number(text))
+            array = with_value(array, cell, _number(text))
     return array
+
+
+def _number(text: str) -> float:
+    try:
+        return float(text)
+    except ValueError:
+        raise ValueError(f"“{text[:40]}” is not a number. Write one like -3 or 1.5.") from None
 
 
 def _sides(shape: Any) -> tuple[int, int]:

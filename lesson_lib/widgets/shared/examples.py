@@ -1,6 +1,5 @@
 """Numbers for the grids: ready-made ones, and ones that a learner types."""
 
-import re
 from collections.abc import Callable
 
 import numpy as np
@@ -52,26 +51,6 @@ def example_dy(shape: Shape, piece: Callable[[Array], Array] = np.asarray) -> Ar
     pattern = np.array([1.0, 2, -1, 2, 5, 3, -2, 1, 4, 3, 6])
     places = [piece(np.broadcast_to(index, shape)) for index in np.indices(shape, sparse=True)]
     return pattern[np.ravel_multi_index(places, shape) % len(pattern)]
-
-
-def parse_number(typed: str) -> float:
-    """Read a number as people type it.
-
-    >>> [parse_number(text) for text in ("−3", "1,5", " 2 ", "1e3", "-INF")]
-    [-3.0, 1.5, 2.0, 1000.0, -inf]
-    """
-    text = re.sub(r"^([+-]) +", r"\1", re.sub("[−–—]", "-", typed.strip())).replace("∞", "inf")
-    quoted = f"“{typed.strip()[:40]}”"
-    if re.fullmatch(r"[+-]?[1-9]\d{0,2},\d{3}", text):
-        whole, decimal = text.replace(",", ""), text.replace(",", ".")
-        raise ValueError(f"{quoted} could mean {whole} or {decimal}. Type one of those.")
-    try:
-        value = float(text.replace(",", "."))
-    except ValueError:
-        raise ValueError(f"{quoted} is not a number. Try -3, 1.5, 1e3, nan or -inf.") from None
-    if np.isinf(value) and "inf" not in text.lower():
-        raise ValueError(f"{quoted} is too large for a float. Stay below 1e308, or type inf.")
-    return value
 
 
 def with_value(array: Array, index: tuple[int, ...], value: float) -> Array:

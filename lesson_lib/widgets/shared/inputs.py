@@ -15,7 +15,7 @@ from lesson_lib.views.grids import grid
 from lesson_lib.views.loupe import SHEET_FROM, contact_sheets, under_sheets, value_map
 from lesson_lib.views.scene import Part, Scene
 from lesson_lib.widgets.shared.controls import Control, choice, slider
-from lesson_lib.widgets.shared.examples import PRESETS, example_dy, parse_number, with_value
+from lesson_lib.widgets.shared.examples import PRESETS, example_dy, with_value
 
 
 class Inputs:
@@ -82,7 +82,7 @@ class Inputs:
         self._arrays[self.preset.value] = self.edited(self.array, cell, text)
 
     def edited(self, array: Array, cell: Cell, text: str) -> Array:
-        changed = with_value(to_nchw(array, self.layout()), self.index + cell, parse_number(text))
+        changed = with_value(to_nchw(array, self.layout()), self.index + cell, float(text))
         return from_nchw(changed, array.ndim, self.layout(), changed.dtype)
 
     def pick(self, part: Part, cell: Cell) -> None:
