@@ -12,6 +12,7 @@ from lesson_lib.benchmark.processes import Score
 from lesson_lib.benchmark.schedule import Result
 from lesson_lib.benchmark.workloads import WORKLOADS
 from lesson_lib.cli import main
+from tests.promises.release import LAST_RELEASE
 
 
 def bench(*arguments):
@@ -33,9 +34,11 @@ def test_a_tiny_run_prints_tables_and_writes_both_files(tmp_path, capsys, monkey
     assert dict(os.environ) == environment
     record = json.loads(saved.read_text())
     results = record["results"]
-    assert record["version"] == 1 and list(record) == ["version", "machine", "results"]
-    assert list(results[0]) == ["workload", "shape", "spec", "training", "scores"]
-    assert list(results[0]["scores"]["dispatch"]) == ["seconds", "peak_bytes"]
+    released = json.loads((LAST_RELEASE / "benchmark.json").read_bytes())
+    old = released["results"][0]
+    assert record["version"] == released["version"] and list(record) == list(released)
+    assert list(results[0]) == list(old)
+    assert list(results[0]["scores"]["dispatch"]) == list(old["scores"]["dispatch"])
     timed = {name for result in results for name in result["scores"]}
     assert timed == {*FORMULATIONS, "python", "numpy", "memory", "ordinary"}
     with Image.open(chart) as picture:
