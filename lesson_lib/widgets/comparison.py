@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lesson_lib.core.arrays import Array, Shape
-from lesson_lib.core.spec import PoolSpec, check_spec
+from lesson_lib.core.arrays import Array, Shape, as_numbers
+from lesson_lib.core.spec import PoolSpec, with_layout_for
 from lesson_lib.core.traces import Cell
 from lesson_lib.phrases import counted, number
 from lesson_lib.views import loupe, palette, sentences
@@ -165,7 +165,9 @@ def compare_specs(
     panels: Collection[str] = ("backward",),
 ) -> Widget:
     """Pool x two ways, and light the cells that differ. `panels` takes "backward"."""
-    if check_spec(first).layout != check_spec(second).layout:
+    shape = as_numbers(x, "x").shape
+    first, second = with_layout_for(first, shape), with_layout_for(second, shape)
+    if first.layout != second.layout:
         raise ValueError("the two specs read x in different layouts. Give them the same one.")
     inputs, backward = Inputs(x, lambda: first.layout), bool(names("panels", panels, ["backward"]))
     sides = {"A": SpecControls(first, controls), "B": SpecControls(second, controls)}

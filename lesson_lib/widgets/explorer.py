@@ -13,8 +13,8 @@ from lesson_lib.conventions import to_framework
 from lesson_lib.conventions.parsers.pasted_layers import read_paste
 from lesson_lib.conventions.systems import ALL
 from lesson_lib.conventions.translation import WRITERS, closest_spelling
-from lesson_lib.core.arrays import Array, as_numbers
-from lesson_lib.core.spec import PoolSpec, with_layout_for
+from lesson_lib.core.arrays import Array
+from lesson_lib.core.spec import PoolSpec
 from lesson_lib.formulations.unpooling import unpool
 from lesson_lib.views import loupe, sentences
 from lesson_lib.views.diagram import Diagram
@@ -34,7 +34,7 @@ from lesson_lib.views.scene import CELL, Part, Scene
 from lesson_lib.widgets.shared.app import App
 from lesson_lib.widgets.shared.controls import Control, choice, names, slider
 from lesson_lib.widgets.shared.examples import EXAMPLE, example_x
-from lesson_lib.widgets.shared.inputs import Inputs, PooledInputs
+from lesson_lib.widgets.shared.inputs import PooledInputs, inputs_under
 from lesson_lib.widgets.shared.spec_controls import BASIC, SpecControls
 from lesson_lib.widgets.shared.widget import Widget, widget_for
 
@@ -127,9 +127,7 @@ class Explorer:
         self._pasted: PoolSpec | None = None
         self._on_paste: list[str] = []  # what was read, and any warnings
         self._example = example_x(LONGEST_SIDE, LONGEST_SIDE) if x is None else None
-        self.inputs = Inputs(
-            EXAMPLE if x is None else x, lambda: settings.layout.value, self._prepare
-        )
+        self.inputs = inputs_under(settings, EXAMPLE if x is None else x, self._prepare)
         self.pooling = PooledInputs(self.inputs, settings)
         self.app = App(
             self.bars,
@@ -222,8 +220,8 @@ def explore(
     >>> view.dx
     array([[ 0., 30.,  0.]])
     """
-    if x is not None:
-        spec = with_layout_for(PoolSpec() if spec is None else spec, as_numbers(x, "x").shape)
-    app = Explorer(x, OPENING_SPEC if spec is None else spec, controls, panels).app
+    if spec is None:
+        spec = OPENING_SPEC if x is None else PoolSpec()
+    app = Explorer(x, spec, controls, panels).app
     app.autoplay = play
     return widget_for(app)

@@ -12,7 +12,7 @@ from lesson_lib.core.spec import SLIDING_FIELDS, PoolSpec
 from lesson_lib.core.traces import Cell
 from lesson_lib.views.scene import Part, Scene, Spot
 from lesson_lib.widgets.shared.controls import Control
-from lesson_lib.widgets.shared.inputs import Inputs, PooledInputs
+from lesson_lib.widgets.shared.inputs import Inputs, PooledInputs, inputs_under
 from lesson_lib.widgets.shared.spec_controls import SpecControls
 
 Step = Callable[[], None]  # a short piece of slow work
@@ -143,7 +143,7 @@ def pooling_app(
     *own: Control,
 ) -> App:
     """The usual widget: sliders for a spec, and a scene of one plane of x, the spec, and dy."""
-    inputs = Inputs(x, lambda: settings.layout.value)
+    inputs = inputs_under(settings, x)
     pooling = PooledInputs(inputs, settings)
     return App(
         lambda: settings.bars(*own, *inputs.controls("presets" in settings.shown)),

@@ -2,11 +2,25 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from typing import Any
+from typing import Any, Literal, TypedDict, Unpack
 
 from lesson_lib.core.fields import word
 
 NEAREST = 8  # how many of a long slider's values are worth a try
+
+Kind = Literal[
+    "slider",
+    "number",
+    "scale",
+    "menu",
+    "switch",
+    "check",
+    "toggle",
+    "text",
+    "button",
+    "photo",
+    "label",
+]
 
 
 @dataclass(eq=False)
@@ -19,9 +33,9 @@ class Control:
     - "text", "button", "photo" (a button that takes one) or "label"
     """
 
-    kind: str
+    kind: Kind
     label: str
-    value: Any = None
+    value: Any = None  # its type depends on the kind
     _: KW_ONLY
     least: int = 0
     most: int = 0
@@ -36,31 +50,50 @@ class Control:
         if self.options and value not in self.options.values():
             values = sorted([*self.options.values(), value])
             self.options = {f"{each:g}": each for each in values}
-        self.value, self.most = value, max(self.most, value) if self.kind == "slider" else self.most
+        if self.kind == "slider":
+            self.most = max(self.most, value)
+        self.value = value
 
-    def alternatives(self) -> list[tuple[str, Any]]:
+    def alternatives(self) -> list[tuple[str, object]]:
         """Other values, with their words, the nearest first."""
         if self.kind == "check":
             return [("off" if self.value else "on", not self.value)]
         if self.kind != "slider":
-            return [option for option in self.options.items() if option[1] != self.value]
-        near = range(
-            max(self.value - NEAREST, self.least), min(self.value + NEAREST, self.most) + 1
-        )
-        values = sorted({*near, self.least} - {self.value}, key=lambda v: abs(v - self.value))
-        return [(str(value), value) for value in values]
+            return [(words, value) for words, value in self.options.items() if value != self.value]
+        lowest = max(self.value - NEAREST, self.least)
+        highest = min(self.value + NEAREST, self.most)
+        values = {self.least, *range(lowest, highest + 1)} - {self.value}
+        nearest_first = sorted(values, key=lambda value: (abs(value - self.value), value))
+        return [(str(value), value) for value in nearest_first]
 
 
-def slider(label: str, value: int, least: int, most: int, **more: Any) -> Control:
+class Behaviour(TypedDict, total=False):
+    """The fields of `Control` that any kind may have."""
+
+    enabled: bool
+    tunes: bool
+    on_change: Callable[[], None] | None
+
+
+def slider(label: str, value: int, least: int, most: int, **more: Unpack[Behaviour]) -> Control:
     return Control("slider", label, value, least=least, most=most, **more)
 
 
-def choice(kind: str, label: str, options: Any, value: Any = None, **more: Any) -> Control:
+def choice(
+    kind: Kind,
+    label: str,
+    options: Iterable[object],
+    value: object = None,
+    **more: Unpack[Behaviour],
+) -> Control:
     """A menu, switch or scale. `options` is a list of values, or a mapping from words to values."""
     named = options if isinstance(options, Mapping) else {str(each): each for each in options}
-    value = next(iter(named.values())) if value is None else value
+    if value is None:
+        value = next(iter(named.values()))
     return Control(kind, label, value, options=named, **more)
 
 
 def names(kind: str, chosen: Iterable[str] | str, allowed: Sequence[str]) -> list[str]:
-    return [word(kind, name, allowed) for name in ([chosen] if isinstance(chosen, str) else chosen)]
+    """Check a `controls` or `panels` argument, which is one name or several."""
+    several = [chosen] if isinstance(chosen, str) else chosen
+    return [word(kind, name, allowed) for name in several]

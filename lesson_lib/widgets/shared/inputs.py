@@ -1,13 +1,13 @@
 """The numbers that a widget holds: x, the plane on show, and dy. They can be typed, read or set."""
 
 from collections.abc import Callable
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from numpy.typing import ArrayLike
 
 from lesson_lib.core.arrays import Array, Shape, as_numbers, from_nchw, nchw_shape, to_nchw
 from lesson_lib.core.geometry import place_windows
-from lesson_lib.core.spec import PoolSpec
+from lesson_lib.core.spec import PoolSpec, with_layout_for
 from lesson_lib.core.traces import Cell
 from lesson_lib.formulations import FORMULATIONS
 from lesson_lib.views.excerpt import LONGEST_SIDE, Centre, place_for_drawing
@@ -16,20 +16,26 @@ from lesson_lib.views.loupe import SHEET_FROM, contact_sheets, under_sheets, val
 from lesson_lib.views.scene import Part, Scene
 from lesson_lib.widgets.shared.controls import Control, choice, slider
 from lesson_lib.widgets.shared.examples import PRESETS, example_dy, with_value
+from lesson_lib.widgets.shared.spec_controls import SpecControls
 
 
 class Inputs:
-    """x: the learner's own numbers or a preset. `prepare` is told of each new x."""
+    """x: the learner's own numbers or a preset. `prepare` is told of each new x.
+
+    Without a function for its `layout`, a photo is read as NHWC and anything else as NCHW.
+    """
 
     def __init__(
         self,
         x: ArrayLike,
-        layout: Callable[[], str] = lambda: "NCHW",
+        layout: Callable[[], str] | None = None,
         prepare: Callable[[Array], None] = lambda x: None,
     ) -> None:
-        self.layout, self._prepare = layout, prepare
+        self.layout = layout or self._layout_by_shape
+        self._prepare = prepare
         self.preset = choice("menu", "input", ["yours", *PRESETS])
-        self.sample, self.channel = slider("sample", 0, 0, 0), slider("channel", 0, 0, 0)
+        self.sample = slider("sample", 0, 0, 0)
+        self.channel = slider("channel", 0, 0, 0)
         self.centre: Centre = 0.5, 0.5
         self.x = x
 
@@ -40,7 +46,7 @@ class Inputs:
     @x.setter
     def x(self, x: ArrayLike) -> None:
         x = as_numbers(x, "x").copy()
-        if 0 in nchw_shape(x.shape, self.layout()):
+        if 0 in nchw_shape(x.shape, "NCHW"):
             raise ValueError(f"x has shape {x.shape}: nothing to show. Give it at least one plane.")
         self._prepare(x)
         self._arrays = {"yours": x}  # by preset, so that trying one loses no edit
@@ -68,15 +74,15 @@ class Inputs:
 
     @property
     def index(self) -> tuple[int, int]:
-        """The sample and channel on show, kept within an x whose shape may have changed."""
-        counts = nchw_shape(self.array.shape, self.layout())
-        for picker, count in zip((self.sample, self.channel), counts, strict=False):
-            picker.most, picker.value = count - 1, min(picker.value, count - 1)
+        """The sample and channel on show."""
+        self._fit_pickers()
         return self.sample.value, self.channel.value
 
     def controls(self, presets: bool = False) -> list[Control]:
-        pickers = zip((self.sample, self.channel), self.index, strict=True)
-        return [self.preset] * presets + [picker for picker, _ in pickers if picker.most]
+        """The menu of presets if it is wanted, and a slider for each axis that has a choice."""
+        self._fit_pickers()
+        pickers = [picker for picker in (self.sample, self.channel) if picker.most > 0]
+        return [self.preset, *pickers] if presets else pickers
 
     def edit(self, part: Part, cell: Cell, text: str) -> None:
         self._arrays[self.preset.value] = self.edited(self.array, cell, text)
@@ -93,8 +99,41 @@ class Inputs:
 
     def alone(self) -> Scene:
         """What stays on screen beside the reason why the settings cannot work."""
-        x, small = self.plane, max(self.plane.shape) <= LONGEST_SIDE
-        return Scene([[grid("x", "input x", x) if small else value_map("x", x, x.shape)]])
+        x = self.plane
+        if max(x.shape) <= LONGEST_SIDE:
+            return Scene([[grid("x", "input x", x)]])
+        return Scene([[value_map("x", x, x.shape)]])
+
+    def _fit_pickers(self) -> None:
+        """Keep them within an x whose shape or layout may have changed."""
+        samples, channels, _, _ = nchw_shape(self.array.shape, self.layout())
+        for picker, count in ((self.sample, samples), (self.channel, channels)):
+            picker.most = count - 1
+            picker.value = min(picker.value, picker.most)
+
+    def _layout_by_shape(self) -> str:
+        return with_layout_for(PoolSpec(), self.own.shape).layout
+
+
+def inputs_under(
+    settings: SpecControls, x: ArrayLike, prepare: Callable[[Array], None] = lambda x: None
+) -> Inputs:
+    """x, in the layout of `settings`. Unless that was stated, it follows each new x."""
+
+    def follow_and_prepare(x: Array) -> None:
+        settings.follow(x.shape)
+        prepare(x)
+
+    return Inputs(x, lambda: settings.layout.value, follow_and_prepare)
+
+
+class Sheets(NamedTuple):
+    """Contact sheets, with what they were made from."""
+
+    x: Array
+    spec: PoolSpec
+    sample: int
+    parts: list[Part]
 
 
 class HasSpec(Protocol):
@@ -106,15 +145,20 @@ class PooledInputs:
     """x under one spec, with a dy and the results."""
 
     def __init__(self, inputs: Inputs, settings: HasSpec) -> None:
-        self.inputs, self.settings = inputs, settings
+        self.inputs = inputs
+        self.settings = settings
         self.dys: dict[Shape, Array] = {}  # by shape, so that moving a slider loses no edit
-        self._sheets: tuple[Array, object, list[Part]] | None = None
+        self._sheets: Sheets | None = None
+
+    @property
+    def spec(self) -> PoolSpec:
+        """The spec of the settings, with a stated layout."""
+        return with_layout_for(self.settings.spec, self.inputs.array.shape)
 
     @property
     def y(self) -> Array:
-        return FORMULATIONS["dispatch"](self.settings.spec, "numpy").forward(
-            self.inputs.array, False
-        )
+        layer = FORMULATIONS["dispatch"](self.spec, "numpy")
+        return layer.forward(self.inputs.array, training=False)
 
     @property
     def dy(self) -> Array:
@@ -123,37 +167,40 @@ class PooledInputs:
 
     @dy.setter
     def dy(self, dy: ArrayLike) -> None:
-        dy, shape = as_numbers(dy, "dy").astype(float), self._y_shape()
+        dy = as_numbers(dy, "dy").astype(float)
+        shape = self._y_shape()
         if dy.shape != shape:
             raise ValueError(f"dy has shape {dy.shape}. Give it the shape of y, {shape}.")
         self.dys[shape] = dy
 
     @property
     def dx(self) -> Array:
-        layer = FORMULATIONS["dispatch"](self.settings.spec, "numpy")
+        layer = FORMULATIONS["dispatch"](self.spec, "numpy")
         layer.forward(self.inputs.array)
         return layer.backward(self.dy)
 
     def planes(self) -> tuple[Array, PoolSpec, Array]:
         """The plane of x on show, the spec, and the plane of dy. Nothing else is made or copied."""
-        x, spec, plane_of = self.inputs.plane, self.settings.spec, self.inputs.plane_of
-        place_for_drawing(spec, x.shape)
+        x = self.inputs.plane
+        spec = self.spec
+        place_for_drawing(spec, x.shape)  # refuses what is too large to draw
         shape = spec.output_shape(self.inputs.array.shape)
-        return (
-            x,
-            spec,
-            plane_of(self.dys[shape]) if shape in self.dys else example_dy(shape, plane_of),
-        )
+        if shape in self.dys:
+            return x, spec, self.inputs.plane_of(self.dys[shape])
+        return x, spec, example_dy(shape, self.inputs.plane_of)
 
     def with_sheets(self, scene: Scene) -> Scene:
         """Add contact sheets for an x of many channels. Moving between channels reuses them."""
-        x, spec, (sample, channel) = self.inputs.array, self.settings.spec, self.inputs.index
+        x = self.inputs.array
+        spec = self.spec
+        sample, channel = self.inputs.index
         maps = to_nchw(x, spec.layout)[sample]
         if len(maps) < SHEET_FROM:
             return scene
-        if not self._sheets or self._sheets[0] is not x or self._sheets[1] != (spec, sample):
-            self._sheets = x, (spec, sample), contact_sheets(maps, spec)
-        return under_sheets(scene, self._sheets[2], channel)
+        kept = self._sheets
+        if not (kept and kept.x is x and kept.spec == spec and kept.sample == sample):
+            kept = self._sheets = Sheets(x, spec, sample, contact_sheets(maps, spec))
+        return under_sheets(scene, kept.parts, channel)
 
     def edit(self, part: Part, cell: Cell, text: str) -> None:
         if part.name == "dy":
@@ -162,7 +209,8 @@ class PooledInputs:
             self.inputs.edit(part, cell, text)
 
     def _y_shape(self) -> Shape:
-        spec, shape = self.settings.spec, self.inputs.array.shape
+        spec = self.spec
+        shape = self.inputs.array.shape
         batch, channels, height, width = nchw_shape(shape, spec.layout)
         place_windows(spec, height, width).check_result_size(batch * channels)
         return spec.output_shape(shape)
