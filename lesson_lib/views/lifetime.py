@@ -1,41 +1,60 @@
 """Free the widgets that are no longer on screen. ipywidgets keeps each one until it is closed."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import ipywidgets
-from IPython import get_ipython
+from IPython.core.getipython import get_ipython
+from IPython.core.interactiveshell import InteractiveShell
 
 
-class Shown(NamedTuple):
-    widget: ipywidgets.Widget
-    code_cell: str
-    run: int  # the number in brackets beside the code cell
+class Run(NamedTuple):
+    """One run of a code cell."""
+
+    cell_id: str
+    number: int  # the one in brackets beside the code cell
 
 
-_shown: list[Shown] = []
+_shown: dict[Run, list[ipywidgets.Widget]] = {}
 
 
 def close_whole(widget: ipywidgets.Widget) -> None:
     """Close a widget, and the widgets that it is made of."""
-    own = [getattr(widget, name) for name in ("layout", "style") if widget.has_trait(name)]
-    for part in (*getattr(widget, "children", ()), *own):
-        close_whole(part)
+    for child in getattr(widget, "children", ()):
+        close_whole(child)
+    for name in ("layout", "style"):
+        if widget.has_trait(name):
+            getattr(widget, name).close()
     ipywidgets.Widget.close(widget)
 
 
 def replace_earlier(widget: ipywidgets.Widget) -> None:
     """Note that this code cell shows `widget`, and close what its earlier runs showed."""
-    shell: Any = get_ipython()
-    running = shell and shell.displayhook.exec_result
-    if not running or not running.info.cell_id:  # not in a notebook
+    shell = get_ipython()
+    if not shell or not (now := _present_run(shell)):
         return
-    now = Shown(widget, running.info.cell_id, running.execution_count)
-    replaced = [old for old in _shown if old.code_cell == now.code_cell and old.run != now.run]
-    _shown[:] = [*(old for old in _shown if old not in replaced), now]
-    for old in replaced:
-        if all(old.widget is not other.widget for other in _shown):
-            old.widget.close()
-        if shell.user_ns["Out"].get(old.run) is old.widget:  # IPython keeps every result too
-            del shell.user_ns["Out"][old.run]
-            for names in (shell.user_ns, shell.user_ns_hidden):
-                names.pop(f"_{old.run}", None)
+    _shown.setdefault(now, []).append(widget)
+    earlier = [run for run in _shown if run.cell_id == now.cell_id and run != now]
+    for run in earlier:
+        for old in _shown.pop(run):
+            if not any(old in widgets for widgets in _shown.values()):
+                old.close()
+            _forget_result(shell, run, old)
+
+
+def _present_run(shell: InteractiveShell) -> Run | None:
+    """None outside a notebook's code cell."""
+    running = shell.displayhook.exec_result
+    if not running:
+        return None
+    request = getattr(shell, "parent_header", {})
+    id_in_colab = request.get("metadata", {}).get("colab", {}).get("cell_id")
+    cell_id = running.info.cell_id or id_in_colab
+    return Run(cell_id, running.execution_count) if cell_id else None
+
+
+def _forget_result(shell: InteractiveShell, run: Run, widget: ipywidgets.Widget) -> None:
+    """IPython keeps the result of run 7 too, as `Out[7]` and as `_7`."""
+    if shell.user_ns["Out"].get(run.number) is widget:
+        del shell.user_ns["Out"][run.number]
+        shell.user_ns.pop(f"_{run.number}", None)
+        shell.user_ns_hidden.pop(f"_{run.number}", None)

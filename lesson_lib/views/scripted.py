@@ -7,23 +7,30 @@ can in a busy browser. So the traits live in a plain box, and anywidget only sta
 import base64
 from functools import cache
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import anywidget
 import ipywidgets
 import traitlets
 
-from lesson_lib.views.lifetime import close_whole
+from lesson_lib.views.lifetime import close_whole, replace_earlier
 
 WEB = Path(__file__).with_name("web")
+WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
+
+Output = tuple[dict[str, object], dict[str, object]]  # a cell's data by MIME type, and its metadata
 
 
 @cache
 def module_url(path: Path) -> str:
-    """A script as an address. A notebook serves no files, so its imports become addresses too."""
+    """A script as an address. A notebook serves no files, so its imports become addresses too.
+
+    "./name.js" is a script in the same folder, or else in views/web.
+    """
     source = path.read_text(encoding="utf-8")
-    for other in (*path.parent.glob("*.js"), *WEB.glob("*.js")):
-        if (specifier := f'"./{other.name}"') in source:
+    for other in [*path.parent.glob("*.js"), *WEB.glob("*.js")]:
+        specifier = f'"./{other.name}"'
+        if specifier in source:
             source = source.replace(specifier, f'"{module_url(other)}"')
     return f"data:text/javascript;base64,{base64.b64encode(source.encode()).decode()}"
 
@@ -42,10 +49,31 @@ class Scripted(ipywidgets.VBox):
     SCRIPT: ClassVar[Path]
     STYLES: ClassVar[Path | None] = None
 
-    def __init__(self, **traits: Any) -> None:
+    _ipython_display_ = None  # in ipywidgets 7, it would be used in place of `_repr_mimebundle_`
+
+    def __init__(self, **traits: object) -> None:
         super().__init__(_dom_classes=["pl-scripted"], **traits)
-        css = self.STYLES.read_text(encoding="utf-8") if self.STYLES else ""
+        sheets = [sheet for sheet in (self.STYLES, WEB / "notebook.css") if sheet]
+        css = "".join(sheet.read_text(encoding="utf-8") for sheet in sheets)
         self.children = [Starter(owner=self.model_id, url=module_url(self.SCRIPT), css=css)]
 
     def close(self) -> None:
         close_whole(self)
+
+
+def live_output(widget: ipywidgets.Widget, still: dict[str, str], notes: dict[str, str]) -> Output:
+    """Show `widget` in this code cell, in place of what the cell showed when it last ran.
+
+    `still` is for where there is no kernel. `notes` are saved with it, under the key by which
+    workspace/save_hook.py knows our outputs.
+    """
+    replace_earlier(widget)
+    pointer = {"version_major": 2, "version_minor": 1, "model_id": widget.model_id}
+    # In Colab, anywidget's metadata names the widget manager that can run a script.
+    _, metadata = _starter_in(widget)._repr_mimebundle_() or ({}, {})
+    return {WIDGET_VIEW: pointer, **still}, {**metadata, "pooling_lessons": notes}
+
+
+def _starter_in(widget: ipywidgets.Widget) -> Starter:
+    """It is the last part of a scripted widget, and that is the last part of a view."""
+    return widget if isinstance(widget, Starter) else _starter_in(widget.children[-1])

@@ -7,8 +7,7 @@ import traitlets
 
 from lesson_lib.exercises.guessing.form import Form, Json
 from lesson_lib.exercises.guessing.problems import dealt_data
-from lesson_lib.views.lifetime import replace_earlier
-from lesson_lib.views.scripted import Scripted
+from lesson_lib.views.scripted import Output, Scripted, live_output
 
 
 class NotebookForm(Scripted):
@@ -29,12 +28,7 @@ class NotebookForm(Scripted):
     def __repr__(self) -> str:
         return repr(self._form)
 
-    def _repr_mimebundle_(self, **options: Any) -> tuple[Json, Json]:
-        """The live form; a folded answer for where there is no kernel; and text for nbval.
-
-        The metadata's key is the mark that workspace/save_hook.py looks for.
-        """
-        replace_earlier(self)
+    def _repr_mimebundle_(self, **_: object) -> Output:
+        """The live form; a folded answer for where there is no kernel; and text for nbval."""
         still = {"text/html": self._form._repr_html_(), "text/plain": repr(self)}
-        notes = {"memory": self.posed["memory"]}
-        return super()._repr_mimebundle_(**options) | still, {"pooling_lessons": notes}
+        return live_output(self, still, {"memory": self.posed["memory"]})

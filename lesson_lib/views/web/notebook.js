@@ -6,7 +6,12 @@ function render({ model, el }) {
   const tell = (what, value) => {
     if (what === "edited") return model.send(value);
     if (model.get("bare")) return;
-    model.set(what, what === "picked" ? [...value, (model.get("picked")[3] ?? 0) + 1] : value);
+    if (what === "picked") {
+      const picksSoFar = model.get("picked")[3] ?? 0;
+      model.set(what, [...value, picksSoFar + 1]);
+    } else {
+      model.set(what, value);
+    }
     model.save_changes();
   };
   const canvas = new Canvas(el, tell, model.get("bare"));
@@ -16,8 +21,10 @@ function render({ model, el }) {
     details: (json) => json && canvas.addDetails(JSON.parse(json)),
     message: (text) => canvas.warn(text),
   };
-  for (const name in receivers) model.on(`change:${name}`, () => receivers[name](model.get(name)));
-  for (const name in receivers) receivers[name](model.get(name));
+  for (const [name, receive] of Object.entries(receivers)) {
+    model.on(`change:${name}`, () => receive(model.get(name)));
+    receive(model.get(name));
+  }
   return () => canvas.close();
 }
 

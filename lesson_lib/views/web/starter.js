@@ -1,21 +1,22 @@
 // Starts a widget's script on the model of its owner. views/scripted.py says why.
 
+import { watchKernel } from "./kernel.js";
 import "./keys.js";
 
+function addStyles(css) {
+  const added = [...document.head.querySelectorAll("style.pl-styles")];
+  if (added.some((style) => style.textContent === css)) return;
+  const style = document.createElement("style");
+  style.className = "pl-styles";
+  style.textContent = css;
+  document.head.append(style);
+}
+
 async function render({ model: starter, el }) {
-  const [url, css] = [starter.get("url"), starter.get("css")];
-  if (
-    ![...document.head.querySelectorAll("style.pl-styles")].some(
-      (style) => style.textContent === css,
-    )
-  ) {
-    document.head.append(
-      Object.assign(document.createElement("style"), { className: "pl-styles", textContent: css }),
-    );
-  }
-  const [owner, module] = await Promise.all([
+  addStyles(starter.get("css"));
+  const [owner, script] = await Promise.all([
     starter.widget_manager.get_model(starter.get("owner")),
-    import(url),
+    import(starter.get("url")),
   ]);
   const model = {
     get: (name) => owner.get(name),
@@ -24,8 +25,12 @@ async function render({ model: starter, el }) {
     send: (content, callbacks, buffers) => owner.send(content, callbacks, buffers),
     on: (event, listener) => owner.on(event, listener, el),
   };
-  const close = module.default.render({ model, el });
+  const close = script.default.render({ model, el });
+  const stopWatching = watchKernel(owner, (state) => {
+    el.dataset.kernel = state; // notebook.css then hides a figure that could not follow its controls
+  });
   return () => {
+    stopWatching();
     owner.off(null, null, el);
     close?.();
   };

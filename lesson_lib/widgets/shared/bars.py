@@ -1,8 +1,8 @@
-"""Rows of controls, shown with ipywidgets."""
+"""Rows of controls, shown with ipywidgets. views/web/notebook.css gives them their look."""
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import TypedDict
 
 import ipywidgets
 import traitlets
@@ -11,6 +11,8 @@ from lesson_lib.views.lifetime import close_whole
 from lesson_lib.views.scripted import WEB, Scripted
 from lesson_lib.widgets.shared.controls import Control
 
+MOST_TEXT_ROWS = 6
+
 
 class Upload(Scripted):
     SCRIPT = WEB / "upload.js"
@@ -18,14 +20,21 @@ class Upload(Scripted):
     description = traitlets.Unicode().tag(sync=True)
 
 
-WIDGETS: dict[str, Callable[..., Any]] = {
+class Uploaded(TypedDict):
+    """What upload.js sends, beside one buffer of RGBA pixels."""
+
+    name: str
+    width: int
+
+
+WIDGETS: dict[str, Callable[..., ipywidgets.Widget]] = {
     "slider": ipywidgets.IntSlider,
     "number": ipywidgets.BoundedIntText,
     "scale": ipywidgets.SelectionSlider,
     "menu": ipywidgets.Dropdown,
     "switch": ipywidgets.ToggleButtons,
     "check": partial(ipywidgets.Checkbox, indent=False),
-    "toggle": partial(ipywidgets.ToggleButton, icon="sliders"),
+    "toggle": ipywidgets.ToggleButton,
     "text": ipywidgets.Textarea,
     "button": ipywidgets.Button,
     "photo": Upload,
@@ -36,63 +45,77 @@ WIDGETS: dict[str, Callable[..., Any]] = {
 class Bars:
     """Keeps one ipywidget in step with each control, and calls `moved(control, value)`."""
 
-    def __init__(self, moved: Callable[[Control, Any], None]) -> None:
+    def __init__(self, moved: Callable[[Control, object], None]) -> None:
         self._moved = moved
-        self._widgets: dict[Control, Any] = {}
-        self._controls: dict[Any, Control] = {}
+        self._widgets: dict[Control, ipywidgets.Widget] = {}
+        self._controls: dict[ipywidgets.Widget, Control] = {}
         self._boxes: list[ipywidgets.HBox] = []
 
     def show(self, bars: list[list[Control]]) -> list[ipywidgets.HBox]:
+        """Return one box for each row, with its widgets brought up to date."""
         while len(self._boxes) < len(bars):
             self._boxes.append(ipywidgets.HBox(_dom_classes=["pl-controls"]))
-        for box, bar in zip(self._boxes, bars, strict=False):
-            box.children = [self._widget(control) for control in bar]
-        return self._boxes[: len(bars)]
+        boxes = self._boxes[: len(bars)]
+        for box, bar in zip(boxes, bars, strict=True):
+            for control in bar:
+                if control in self._widgets:
+                    self._update(control)
+                else:
+                    self._create(control)
+            box.children = [self._widgets[control] for control in bar]
+        return boxes
 
     def close(self) -> None:
         for widget in (*self._widgets.values(), *self._boxes):
             close_whole(widget)
 
-    def _widget(self, control: Control) -> Any:
-        traits = _traits(control)
-        if control not in self._widgets:
-            self._widgets[control] = widget = WIDGETS[control.kind](**traits)
-            self._listen(control, widget)
-        widget = self._widgets[control]
-        if changed := {name: now for name, now in traits.items() if getattr(widget, name) != now}:
-            widget.unobserve(self._on_value, "value")  # new options or limits move a value
-            for name in traits if "options" in changed or "max" in changed else changed:
-                setattr(widget, name, traits[name])
-            widget.observe(self._on_value, "value")
-        return widget
-
-    def _listen(self, control: Control, widget: Any) -> None:
+    def _create(self, control: Control) -> None:
+        widget = WIDGETS[control.kind](**_traits(control))
+        self._widgets[control] = widget
         self._controls[widget] = control
         widget.observe(self._on_value, "value")
         if control.kind == "button":
-            widget.on_click(lambda _: self._moved(control, None))
+            widget.on_click(self._on_click)
         elif control.kind == "photo":
-            widget.on_msg(
-                lambda _, sent, rgba: self._moved(control, (sent["name"], sent["width"], *rgba))
-            )
+            widget.on_msg(self._on_upload)
 
-    def _on_value(self, change: Any) -> None:
+    def _update(self, control: Control) -> None:
+        widget = self._widgets[control]
+        widget.unobserve(self._on_value, "value")  # this is not the learner's move
+        for name, wanted in _traits(control).items():
+            if getattr(widget, name) != wanted:
+                setattr(widget, name, wanted)
+        widget.observe(self._on_value, "value")
+
+    def _on_value(self, change: traitlets.Bunch) -> None:
         self._moved(self._controls[change.owner], change.new)
 
+    def _on_click(self, button: ipywidgets.Button) -> None:
+        self._moved(self._controls[button], None)
 
-def _traits(control: Control) -> dict[str, Any]:
+    def _on_upload(self, button: Upload, photo: Uploaded, buffers: list[memoryview]) -> None:
+        self._moved(self._controls[button], (photo["name"], photo["width"], buffers[0]))
+
+
+def _traits(control: Control) -> dict[str, object]:
+    """The value comes last, because new limits or options move it."""
     if control.kind == "label":
         return {"value": control.label}
-    traits: dict[str, Any] = {"description": control.label}
+    if control.kind == "photo":
+        return {"description": control.label}
+    traits: dict[str, object] = {"description": control.label, "disabled": not control.enabled}
+    if control.kind == "button":
+        return traits
     if control.kind in ("slider", "number"):
         traits |= {"max": control.most, "min": control.least}
     elif control.kind == "text":
-        traits |= {
-            "placeholder": control.hint,
-            "rows": min(control.value.count("\n") + 1 + (not control.hint), 6),
-        }
+        traits |= {"placeholder": control.hint, "rows": _text_rows(control)}
     elif control.options:
         traits["options"] = tuple(control.options.items())
-    if control.kind != "photo":
-        traits["disabled"] = not control.enabled
-    return traits if control.kind in ("button", "photo") else traits | {"value": control.value}
+    return traits | {"value": control.value}
+
+
+def _text_rows(control: Control) -> int:
+    """A box with no hint starts with text in it, and gets a spare row in case that wraps."""
+    lines = control.value.count("\n") + 1
+    return min(lines if control.hint else lines + 1, MOST_TEXT_ROWS)
