@@ -22,6 +22,8 @@ jobs:
         with:
           python-version: "3.11"
       - run: pip install uv
+      # Without the weights, `export` would go on. This step fails, and the published site stays.
+      - run: uv run --locked --no-dev --extra live python -c "from lesson_lib.experiments.pretrained import read_resnet; read_resnet()"
       - run: uv run --locked --no-dev --extra live pooling-lessons export --live "$RUNNER_TEMP/site" --repository "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY"
       - uses: actions/upload-pages-artifact@v5
         with:

@@ -6,7 +6,6 @@ from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
 from pathlib import Path
 
-from lesson_lib.conventions.models.report import report_model
 from lesson_lib.site.server import EVERY_ADDRESS, LOOPBACK, serve
 from lesson_lib.workspace.lesson_copies import copy_lessons, reset_lesson
 from lesson_lib.workspace.progress import report_progress
@@ -14,64 +13,157 @@ from lesson_lib.workspace.refresh import refresh
 
 
 def add_commands(parser: ArgumentParser) -> None:
-    commands = parser.add_subparsers(title="commands", metavar="COMMAND", prog=parser.prog)
+    commands = parser.add_subparsers(
+        title="commands", dest="command", metavar="COMMAND", prog=parser.prog
+    )
+    for name, (declare, about) in COMMANDS.items():
+        declare(commands.add_parser(name, help=about, description=about))
 
-    def add(name: str, about: str, run: Callable[[Namespace], None]) -> ArgumentParser:
-        command = commands.add_parser(name, help=about, description=about)
-        command.set_defaults(run=run)
-        return command
 
-    about = "copy the missing lessons into a folder, without starting JupyterLab"
-    command = add("copy", about, lambda given: copy_lessons(given.folder))
+def _copy(command: ArgumentParser) -> None:
     command.add_argument("folder", metavar="DIR", type=path)
+    command.set_defaults(run=lambda given: copy_lessons(given.folder))
 
-    about = "get a new copy of a lesson, and keep yours under another name (save it first)"
-    command = add("reset", about, lambda given: reset_lesson(given.lesson, given.dir))
+
+def _reset(command: ArgumentParser) -> None:
     command.add_argument("lesson", metavar="LESSON", help="such as 5 or 05_argmax_routing.ipynb")
     command.add_argument("--dir", type=path, default=SUPPRESS, help="your folder")
+    command.set_defaults(run=lambda given: reset_lesson(given.lesson, given.dir))
 
-    command = add("progress", "show which exercises passed, from the saved notebooks", _progress)
-    about = "one folder for each learner (default: your own)"
-    command.add_argument("folders", metavar="DIR", nargs="*", help=about)
+
+def _progress(command: ArgumentParser) -> None:
+    def run(given: Namespace) -> None:
+        names = [str(name) for name in (given.dir, *given.folders) if name]
+        report_progress(names, given.csv)
+
+    command.add_argument(
+        "folders",
+        metavar="DIR",
+        nargs="*",
+        help="one folder, zip file or notebook for each learner (default: your own folder)",
+    )
     command.add_argument("--dir", default=SUPPRESS, help=SUPPRESS)  # as `reset` takes it
-    about = "also write a spreadsheet, with one row for each DIR"
-    command.add_argument("--csv", type=new_file(".csv"), metavar="FILE", help=about)
+    command.add_argument(
+        "--csv",
+        type=new_file(".csv"),
+        metavar="FILE",
+        help="also write a spreadsheet, with one row for each DIR",
+    )
+    command.set_defaults(run=run)
 
-    about = "list the pooling layers of a model file"
-    command = add("inspect", about, lambda given: report_model(given.file, given.input_shape))
-    about = "an ONNX model, Keras's JSON or .keras, or an nntrainer, Darknet or Caffe file"
-    command.add_argument("file", metavar="FILE", type=path, help=about)
-    about = "the model's input, batch included, such as 1,3,224,224"
-    command.add_argument("--input-shape", type=shape, metavar="SHAPE", help=about)
 
-    command = add("export", "write the course as static HTML pages", _export)
+def _inspect(command: ArgumentParser) -> None:
+    def run(given: Namespace) -> None:
+        from lesson_lib.conventions.models.report import report_model
+
+        report_model(given.file, given.input_shape)
+
+    command.add_argument(
+        "file",
+        metavar="FILE",
+        type=path,
+        help="an ONNX model, Keras's JSON or .keras, or an nntrainer, Darknet or Caffe file",
+    )
+    command.add_argument(
+        "--input-shape",
+        type=shape,
+        metavar="SHAPE",
+        help="the model's input, batch included, such as 1,3,224,224",
+    )
+    command.set_defaults(run=run)
+
+
+def _export(command: ArgumentParser) -> None:
+    def run(given: Namespace) -> None:
+        from lesson_lib.site.export import export
+        from lesson_lib.site.live import export_live
+
+        if given.live:
+            export_live(given.folder, given.repository, given.weights)
+        else:
+            export(given.folder, given.repository)
+
     command.add_argument("folder", metavar="DIR", type=path)
-    about = "make the figures work in a browser, and add the notebooks and the explorer"
-    command.add_argument("--live", action="store_true", help=about)
-    about = "the web address of the course's repository, for the pages to link to"
-    command.add_argument("--repository", default="", metavar="URL", help=about)
-    about = "with --live: a folder with the trained network's files (default: download them)"
-    command.add_argument("--weights", metavar="DIR", type=path, help=about)
+    command.add_argument(
+        "--live",
+        action="store_true",
+        help="make the figures work in a browser, and add the notebooks and the explorer",
+    )
+    command.add_argument(
+        "--repository",
+        default="",
+        metavar="URL",
+        help="the web address of the course's repository, for the pages to link to",
+    )
+    command.add_argument(
+        "--weights",
+        metavar="DIR",
+        type=path,
+        help="with --live: a folder with the trained network's files (default: download them)",
+    )
+    command.set_defaults(run=run)
 
-    about = "start a web server for an exported site"
-    command = add("serve", about, lambda given: serve(given.folder, given.host, given.port))
+
+def _serve(command: ArgumentParser) -> None:
     command.add_argument("folder", metavar="DIR", type=path)
-    about = f"{EVERY_ADDRESS} lets other computers connect (default: only this computer)"
-    command.add_argument("--host", default=LOOPBACK, help=about)
+    command.add_argument(
+        "--host",
+        default=LOOPBACK,
+        help=f"{EVERY_ADDRESS} lets other computers connect (default: only this computer)",
+    )
     command.add_argument("--port", type=int, default=8000, help="default: %(default)s")
+    command.set_defaults(run=lambda given: serve(given.folder, given.host, given.port))
 
-    command = add("bench", "time the formulations on this machine", _bench)
-    size = command.add_mutually_exclusive_group()
-    size.add_argument("--quick", action="store_true", help="two workloads, in one layout")
-    size.add_argument("--tiny", action="store_true", help="tiny inputs, to check that it runs")
+
+def _bench(command: ArgumentParser) -> None:
+    def run(given: Namespace) -> None:
+        from lesson_lib.benchmark.report import report_benchmark
+
+        report_benchmark(given.effort, given.json, given.chart)
+
+    effort = command.add_mutually_exclusive_group()
+    efforts = {
+        "quick": "two workloads, in one layout",
+        "tiny": "tiny inputs, to check that it runs",
+    }
+    for name, about in efforts.items():
+        effort.add_argument(
+            f"--{name}", dest="effort", action="store_const", const=name, help=about
+        )
     command.add_argument("--json", type=new_file(".json"), metavar="FILE", help="save all timings")
-    picture, about = new_file(".png", ".svg", ".pdf"), "save a chart of the speed-ups"
-    command.add_argument("--chart", type=picture, metavar="FILE", help=about)
+    command.add_argument(
+        "--chart",
+        type=new_file(".png", ".svg", ".pdf"),
+        metavar="FILE",
+        help="save a chart of the speed-ups",
+    )
+    command.set_defaults(run=run, effort="full")
 
-    about = "for authors: run notebooks again and store their outputs"
-    command = add("refresh", about, lambda given: refresh(given.notebooks))
-    about = "default: every lesson of the checkout"
-    command.add_argument("notebooks", metavar="NOTEBOOK", type=path, nargs="*", help=about)
+
+def _refresh(command: ArgumentParser) -> None:
+    command.add_argument(
+        "notebooks",
+        metavar="NOTEBOOK",
+        type=path,
+        nargs="*",
+        help="default: every lesson of the checkout",
+    )
+    command.set_defaults(run=lambda given: refresh(given.notebooks))
+
+
+COMMANDS = {  # the function that declares each command's arguments, and its line in the help
+    "copy": (_copy, "copy the missing lessons into a folder, without starting JupyterLab"),
+    "reset": (
+        _reset,
+        "get a new copy of a lesson, and keep yours under another name (save it first)",
+    ),
+    "progress": (_progress, "show which exercises passed, from the saved notebooks"),
+    "inspect": (_inspect, "list the pooling layers of a model file"),
+    "export": (_export, "write the course as static HTML pages"),
+    "serve": (_serve, "start a web server for an exported site"),
+    "bench": (_bench, "time the formulations on this machine"),
+    "refresh": (_refresh, "for authors: run notebooks again and store their outputs"),
+}
 
 
 def path(text: str) -> Path:
@@ -97,24 +189,3 @@ def new_file(*suffixes: str) -> Callable[[str], Path]:
         return file
 
     return check
-
-
-def _progress(given: Namespace) -> None:
-    report_progress([str(name) for name in (given.dir, *given.folders) if name], given.csv)
-
-
-def _export(given: Namespace) -> None:
-    from lesson_lib.site.export import export
-    from lesson_lib.site.live import export_live
-
-    if given.live:
-        export_live(given.folder, given.repository, given.weights)
-    else:
-        export(given.folder, given.repository)
-
-
-def _bench(given: Namespace) -> None:
-    from lesson_lib.benchmark.report import report_benchmark
-
-    effort = "tiny" if given.tiny else "quick" if given.quick else "full"
-    report_benchmark(effort, given.json, given.chart)

@@ -63,10 +63,11 @@ def is_loaded(net: ResNet | None) -> bool:
 
 def read_resnet(folder: Folder | None = None) -> ResNet:
     """Like `load_resnet`, but raise `Unavailable`."""
-    for step in read_in_steps() if IN_BROWSER else ():
-        if isinstance(step, ResNet):
-            return step
-        print(f"\rDownloading {MEGABYTES} MB: {step:.0%}", end="", flush=True)
+    if IN_BROWSER:
+        for step in read_in_steps():
+            if isinstance(step, ResNet):
+                return step
+            print(f"\rDownloading {MEGABYTES} MB: {step:.0%}", end="", flush=True)
     if folder is None:
         return _assemble(*map(_from_hub, FILES))
     return _assemble(*(_from_folder(file, Path(folder).expanduser()) for file in FILES))
@@ -75,7 +76,10 @@ def read_resnet(folder: Folder | None = None) -> ResNet:
 def read_in_steps() -> Iterator[float | ResNet]:
     """Yield the share that has been downloaded, where that is known, and last the network."""
     try:
-        yield from small_copy.fetch() if IN_BROWSER else [read_resnet()]
+        if IN_BROWSER:
+            yield from small_copy.fetch()
+        else:
+            yield read_resnet()
     except ConnectionError as reason:
         raise Unavailable(reason) from None
 
@@ -86,7 +90,8 @@ def read_saved() -> ResNet | None:
         return small_copy.fetched
     with suppress(OSError, ValueError):
         names, saved = map(_from_cache, FILES)
-        return names and saved and _assemble(names, saved)
+        if names and saved:
+            return _assemble(names, saved)
     return None
 
 
@@ -114,24 +119,31 @@ def _from_cache(file: ModelFile) -> Any:
 
 def _from_hub(file: ModelFile) -> Any:
     try:
-        return _from_cache(file) or _download(file, f"The file {file}")
+        return _from_cache(file) or _download(file, replace_saved=False)
     except (OSError, ValueError):
-        return _download(file, f"The saved copy of {file} is damaged, and a new one")
+        return _download(file, replace_saved=True)
 
 
-def _download(file: ModelFile, subject: str) -> Any:
-    from huggingface_hub import constants, get_hf_file_metadata, hf_hub_download, hf_hub_url
+def _download(file: ModelFile, replace_saved: bool) -> Any:
+    from huggingface_hub import constants, hf_hub_download
     from IPython import get_ipython
     from IPython.display import clear_output
 
     try:
-        # With no connection this fails at once, where the download would go on retrying.
-        address = hf_hub_url(file.model, file.name, revision=file.revision)
-        get_hf_file_metadata(address, timeout=constants.HF_HUB_ETAG_TIMEOUT)
-        path = hf_hub_download(file.model, file.name, revision=file.revision, force_download=True)
+        # The files are public, so send no token: an expired one would be refused.
+        path = hf_hub_download(
+            file.model, file.name, revision=file.revision, token=False, force_download=replace_saved
+        )
         return file.parse(Path(path).read_bytes())
     except Exception as error:  # the hub passes on its HTTP library's errors, which share no base
-        cause = "offline mode is on" if constants.HF_HUB_OFFLINE else _first_line(error)
+        cause = (
+            "offline mode is on"
+            if constants.HF_HUB_OFFLINE
+            else _first_line(error.__cause__ or error)
+        )
+        subject = f"The file {file}"
+        if replace_saved:
+            subject = f"The saved copy of {file} is damaged, and a new one"
         raise Unavailable(
             f"{subject} could not be downloaded ({cause}).\n"
             "Go online and run this cell again, or call load_resnet(folder) on a folder with:\n"
@@ -142,7 +154,7 @@ def _download(file: ModelFile, subject: str) -> Any:
             clear_output()  # the hub's progress bar would be a dead widget in a saved notebook
 
 
-def _first_line(error: Exception) -> str:
+def _first_line(error: BaseException) -> str:
     return str(error).strip().partition("\n")[0] or type(error).__name__
 
 
@@ -177,7 +189,7 @@ def _fold(saved: Mapping[str, Array], convolution: str, norm: str) -> Filters:
     return Filters(saved[f"{convolution}.weight"] * scale.reshape(-1, 1, 1, 1), bias)
 
 
-FILES = NAMES, WEIGHTS = (  # both models have the same ImageNet classes
-    ModelFile("microsoft/resnet-50", NAMES_REVISION, "config.json", _parse_names),
-    ModelFile("timm/resnet18.a1_in1k", WEIGHTS_REVISION, "model.safetensors", _parse_weights),
-)
+# Both models have the same ImageNet classes.
+NAMES = ModelFile("microsoft/resnet-50", NAMES_REVISION, "config.json", _parse_names)
+WEIGHTS = ModelFile("timm/resnet18.a1_in1k", WEIGHTS_REVISION, "model.safetensors", _parse_weights)
+FILES = (NAMES, WEIGHTS)

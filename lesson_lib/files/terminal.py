@@ -1,47 +1,34 @@
-"""Printing that cannot stop the work, whatever the terminal's encoding or the pipe's state."""
+"""Printing in a terminal, whatever its encoding, and whatever a file's names hold."""
 
-import errno
+import io
 import os
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, redirect_stderr, redirect_stdout
-from typing import Any, TextIO
+from contextlib import contextmanager
 
 from lesson_lib.files.safe_write import CommandError
-
-CLOSED_PIPE = (errno.EPIPE, errno.EINVAL)  # Windows gives the second
-
-
-class _SafeStream:
-    """Escapes the characters that a stream cannot encode, and drops its text once it fails."""
-
-    def __init__(self, stream: TextIO) -> None:
-        self.stream = stream
-        self.failure: OSError | None = None
-
-    def write(self, text: str) -> int:
-        encoding = getattr(self.stream, "encoding", None) or "utf-8"
-        try:
-            self.stream.write(text.encode(encoding, "backslashreplace").decode(encoding))
-            self.stream.flush()
-        except OSError as error:
-            self.failure = error
-            with open(os.devnull, "w") as nowhere:  # or Python's flush at exit fails again
-                os.dup2(nowhere.fileno(), self.stream.fileno())
-        return len(text)
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self.stream, name)
+from lesson_lib.phrases import text_table
 
 
 @contextmanager
 def safe_printing() -> Iterator[None]:
-    """Inside, `print` never raises. Output that was lost to a full disk is reported at the end."""
-    out, err = (stream and _SafeStream(stream) for stream in (sys.stdout, sys.stderr))
-    with redirect_stdout(out), redirect_stderr(err):
+    """Inside, a letter that the terminal lacks is escaped. At the end, the output is flushed."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a notebook's output takes every letter
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
         yield
-    if out and out.failure and out.failure.errno not in CLOSED_PIPE:
-        raise CommandError(f"the work is done, but printing failed ({out.failure.strerror}).")
+    finally:
+        _flush()
+
+
+def _flush() -> None:
+    try:
+        print(end="", flush=True)
+    except OSError as error:
+        with open(os.devnull, "w") as nowhere:  # or Python's own flush at exit fails again
+            os.dup2(nowhere.fileno(), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError):  # a reader such as `head` may stop early
+            raise CommandError(f"printing failed ({error.strerror}).") from None
 
 
 def printable(text: str) -> str:
@@ -49,8 +36,6 @@ def printable(text: str) -> str:
     return "".join(letter if letter.isprintable() else " " for letter in text)
 
 
-def aligned(rows: Sequence[Sequence[str]]) -> str:
-    """A table as lines of text."""
-    cells = [list(map(printable, row)) for row in rows]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
+def print_table(rows: Sequence[Sequence[str]]) -> None:
+    for line in text_table([printable(cell) for cell in row] for row in rows):
+        print(line)

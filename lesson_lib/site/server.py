@@ -7,7 +7,7 @@ from functools import partial
 from http.server import SimpleHTTPRequestHandler
 from pathlib import Path
 from socketserver import ThreadingTCPServer
-from typing import Any
+from typing import BinaryIO
 
 from lesson_lib.files.safe_write import CommandError
 from lesson_lib.workspace.invocation import command_line
@@ -23,14 +23,29 @@ class _Handler(SimpleHTTPRequestHandler):
         self.send_header("Cache-Control", "no-cache")  # so that a new export shows at once
         super().end_headers()
 
-    def list_directory(self, path: Any) -> None:
+    def send_head(self) -> BinaryIO | None:
+        if self._is_public(Path(self.translate_path(self.path))):
+            return super().send_head()
         self.send_error(404)
+        return None
+
+    def _is_public(self, path: Path) -> bool:
+        """Whether it is a file of the site: not hidden, and not a link that leaves the folder."""
+        if os.path.isdir(path):
+            path /= "index.html"
+        if not os.path.isfile(path):
+            return False
+        target = path.resolve()
+        if not target.is_relative_to(self.directory):
+            return False
+        names = path.relative_to(self.directory).parts + target.relative_to(self.directory).parts
+        return not any(name.startswith(".") for name in names)
 
     def handle(self) -> None:
         with suppress(ConnectionError):  # a tab that closes during a download
             super().handle()
 
-    def log_message(self, *_: Any) -> None:
+    def log_message(self, *_: object) -> None:
         pass
 
 
@@ -46,7 +61,7 @@ def serve(folder: Path, host: str, port: int) -> None:
         export = command_line("export", "--live", folder)
         raise CommandError(f"there is no site in {folder}. To build one, run: {export}")
     try:
-        server = _Server((host, port), partial(_Handler, directory=str(folder)))
+        server = _Server((host, port), partial(_Handler, directory=str(folder.resolve())))
     except (OSError, OverflowError, TypeError) as error:
         advice = "Choose another --port or --host."
         raise CommandError(f"cannot serve on {host}, port {port} ({error}). {advice}") from error
@@ -55,5 +70,5 @@ def serve(folder: Path, host: str, port: int) -> None:
         if address == EVERY_ADDRESS:
             print(f"Anyone on your network can read {folder} at http://YOUR-IP-ADDRESS:{port}/")
             address = LOOPBACK
-        print(f"Open http://{address}:{port}/ in a browser. Press Ctrl+C to stop.")
+        print(f"Open http://{address}:{port}/ in a browser. Press Ctrl+C to stop.", flush=True)
         server.serve_forever()

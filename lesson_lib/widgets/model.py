@@ -11,9 +11,8 @@ from lesson_lib.core.arrays import Array
 from lesson_lib.core.spec import changed_fields
 from lesson_lib.core.traces import Cell
 from lesson_lib.files.images import load_image
-from lesson_lib.files.terminal import aligned
 from lesson_lib.formulations.properties.grammar import spell
-from lesson_lib.phrases import counted
+from lesson_lib.phrases import counted, text_table
 from lesson_lib.views.excerpt import LONGEST_SIDE, MOST_OUTPUTS
 from lesson_lib.views.grids import listing
 from lesson_lib.views.scene import Part, Scene, box
@@ -38,7 +37,7 @@ def model_scene(layers: Mapping[str, ModelLayer], chosen: int, opened: Scene) ->
         for name, layer in layers.items()
     ]
     title = f"{counted(len(layers), 'pooling')}: click one to open it"
-    table = listing("layers", title, aligned(rows).splitlines(), pickable=True)
+    table = listing("layers", title, text_table(rows), pickable=True)
     return replace(
         opened, rows=[[table], *opened.rows], marks=[box("layers", (chosen, 0)), *opened.marks]
     )

@@ -9,7 +9,7 @@ from lesson_lib.workspace.lesson_copies import STATE_FOLDER, copy_lessons
 START_PAGE = "00_start.ipynb"
 
 
-def launch(folder: Path, flags: list[str]) -> int:
+def launch(folder: Path, flags: list[str]) -> None:
     """Copy the missing lessons, then serve `folder` until stopped. `flags` go to JupyterLab."""
     from jupyterlab.labapp import LabApp  # slow to import, and no other command needs it
 
@@ -19,7 +19,6 @@ def launch(folder: Path, flags: list[str]) -> int:
     given = {flag.partition("=")[0] for flag in flags}
     ours = [f"{name}={value}" for name, value in _settings(folder).items() if name not in given]
     LabApp.launch_instance([*ours, *flags])
-    return 0
 
 
 def _settings(folder: Path) -> dict[str, object]:

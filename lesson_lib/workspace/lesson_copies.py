@@ -44,10 +44,12 @@ def copy_lessons(folder: Path) -> None:
 def reset_lesson(name: str, folder: Path | None) -> None:
     """Put a fresh copy of one lesson in `folder`, and keep the old one under a new name."""
     lesson = find_lesson(name)
-    folder = folder or Path(os.path.dirname(name) or default_folder()).expanduser()
+    if folder is None:  # the name may be a path, which then gives the folder
+        folder = Path(os.path.dirname(name) or default_folder()).expanduser()
     if not os.path.isdir(folder):
         raise CommandError(f"there is no folder {folder}. Name your lessons folder with --dir.")
-    current, draft = folder / lesson.name, folder / f".{uuid4().hex}.part"
+    current = folder / lesson.name
+    draft = folder / f".{uuid4().hex}.part"
     with writing_in(folder), ExitStack() as cleanup:
         cleanup.callback(draft.unlink, missing_ok=True)
         write_whole(draft, fresh_copy(lesson))  # all the writing first: a full disk moves nothing
@@ -76,16 +78,18 @@ def default_folder() -> Path:
 
 def find_lesson(name: str) -> Path:
     """The lesson that a person means by its number, its title, both, or its file's path."""
-    wanted = _words(re.split(r"[/\\]", name.strip().lower())[-1].removesuffix(".ipynb"))
+    file_name = re.split(r"[/\\]", name.strip().lower())[-1]
+    wanted = _words(file_name.removesuffix(".ipynb"))
     for lesson in lessons():
-        words = _words(lesson.stem)
-        if wanted and wanted in (words, words[:1], words[1:], ["lesson", words[0]]):
+        number, *title = _words(lesson.stem)
+        if wanted and wanted in ([number, *title], [number], title, ["lesson", number]):
             return lesson
     names = ", ".join(lesson.stem for lesson in lessons())
     raise CommandError(f"there is no lesson {name!r}. Give the number or name of one of: {names}.")
 
 
 def _words(text: str) -> list[str]:
+    """The numbers and words of a name, so that "05_argmax" gives ["5", "argmax"]."""
     return [word.lstrip("0") or "0" for word in re.findall(r"\d+|[^\W\d_]+", text)]
 
 

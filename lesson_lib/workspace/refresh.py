@@ -1,23 +1,32 @@
 """Run notebooks again and store their outputs, so that only a real change shows in a diff."""
 
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 from lesson_lib.files.bundled import lessons
 from lesson_lib.files.safe_write import CommandError, write_whole, writing_in
 from lesson_lib.workspace.save_hook import WIDGET_VIEW
+from lesson_lib.workspace.verdicts import PASSED, verdicts_in
+
+if TYPE_CHECKING:
+    from nbformat import NotebookNode
 
 CELL_SECONDS = 600
 KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
 
 
 def refresh(paths: list[Path]) -> None:
-    """Refresh each notebook, or every lesson. One that fails or gets edited is left alone."""
+    """Refresh each notebook, or every lesson.
+
+    One that fails, gets edited meanwhile, or would lose a learner's verdict is left as it was.
+    """
     import nbformat
 
     for path in paths or lessons():
         content, notebook = _read(path)
+        saved_verdicts = set(verdicts_in(notebook))
         _run(notebook, path)
+        _refuse_to_lose(saved_verdicts, notebook, path)
         _drop_what_varies(notebook)
         with writing_in(path.parent):
             if not path.exists() or path.read_bytes() != content:
@@ -26,7 +35,7 @@ def refresh(paths: list[Path]) -> None:
         print(f"Refreshed {path}")
 
 
-def _read(path: Path) -> tuple[bytes, Any]:
+def _read(path: Path) -> tuple[bytes, "NotebookNode"]:
     import nbformat
 
     try:
@@ -36,7 +45,7 @@ def _read(path: Path) -> tuple[bytes, Any]:
         raise CommandError(f"cannot read {path} as a notebook: {error}") from error
 
 
-def _run(notebook: Any, path: Path) -> None:
+def _run(notebook: "NotebookNode", path: Path) -> None:
     from nbclient import NotebookClient
     from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
 
@@ -54,7 +63,20 @@ def _run(notebook: Any, path: Path) -> None:
         raise CommandError(f"{path} failed, so it was not changed.\n{error}") from error
 
 
-def _drop_what_varies(notebook: Any) -> None:
+def _refuse_to_lose(saved: set[tuple[str, str]], notebook: "NotebookNode", path: Path) -> None:
+    """`progress` counts saved verdicts, and an answer may have been changed since its check."""
+    if any(path.resolve() == lesson.resolve() for lesson in lessons()):
+        return  # the course's own notebooks hold no learner's work
+    new = set(verdicts_in(notebook))
+    lost = {exercise for exercise, _ in saved - new if (exercise, PASSED) not in new}
+    if lost:
+        raise CommandError(
+            f"{path} was not changed, because that would erase the saved result of "
+            f"{', '.join(sorted(lost))}. Refresh a copy whose outputs you have cleared."
+        )
+
+
+def _drop_what_varies(notebook: "NotebookNode") -> None:
     notebook.metadata.pop("widgets", None)
     notebook.metadata.update(kernelspec=KERNEL, language_info={"name": "python"})
     for cell in notebook.cells:

@@ -7,7 +7,10 @@ launcher. That entry names save_hook_loader.py, which runs this file alone: impo
 lesson_lib here.
 """
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from jupyter_server.serverapp import ServerApp
 
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 OURS = "pooling_lessons"  # the key that our widgets put in their output's metadata
@@ -27,5 +30,5 @@ def _jupyter_server_extension_points() -> list[dict[str, str]]:
     return [{"module": __name__}]
 
 
-def _load_jupyter_server_extension(server: Any) -> None:
+def _load_jupyter_server_extension(server: "ServerApp") -> None:
     server.contents_manager.register_pre_save_hook(save_widgets_as_pictures)

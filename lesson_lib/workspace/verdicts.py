@@ -3,26 +3,47 @@
 import json
 import os
 import re
-from collections.abc import Iterator
+import zipfile
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from lesson_lib.files.bundled import lessons
 
-NOT_TRIED, TRIED, PASSED = STATUSES = ("not tried", "tried", "passed")  # from worst to best
+STATUSES = ("not tried", "tried", "passed")  # from worst to best
+NOT_TRIED, TRIED, PASSED = STATUSES
 # A verdict's first line. Saved notebooks outlive upgrades, so this may only ever grow.
 VERDICT = re.compile(r"^(?:✓ (\w+): correct|✗ (\w+): not right yet)\s*$", re.MULTILINE)
+# Browsers and mail programs may add a suffix of their own, as in 01.ipynb.json.
+NOTEBOOK_ENDINGS = (".ipynb", ".ipynb.json", ".ipynb.txt")
+ARCHIVE_ENDINGS = (".zip", ".7z", ".rar", ".tar", ".gz", ".tgz", ".bz2", ".xz")
+LARGEST_UNPACKED = 500_000_000  # bytes of notebooks in one zip file
+DAMAGED = (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError)
 
 
-class Work(NamedTuple):
+@dataclass
+class Work:
     """What one learner has saved."""
 
-    statuses: dict[str, str]  # the best status of each exercise that was tried
-    notebooks: int
-    unreadable: list[Path]
+    statuses: dict[str, str] = field(
+        default_factory=dict
+    )  # the best of each exercise that was tried
+    notebooks: int = 0
+    unreadable: dict[Path, str] = field(default_factory=dict)  # files, each with the reason
 
     def status(self, exercise: str) -> str:
         return self.statuses.get(exercise, NOT_TRIED)
+
+    def add_notebook(self, path: Path, content: bytes) -> None:
+        try:
+            verdicts = list(verdicts_in(json.loads(content)))
+        except DAMAGED:
+            self.unreadable[path] = "it cannot be read"
+            return
+        self.notebooks += 1
+        for exercise, status in verdicts:
+            self.statuses[exercise] = max(status, self.status(exercise), key=STATUSES.index)
 
 
 def course_exercises() -> dict[str, str]:
@@ -37,37 +58,64 @@ def course_exercises() -> dict[str, str]:
 
 
 def read_work(place: Path) -> Work:
-    """Gather the verdicts in a notebook, or in all under a folder, whatever their names."""
-    verdicts, notebooks, unreadable = [], 0, list[Path]()
-    for path in _notebooks_under(place, unreadable) if place.is_dir() else [place]:
+    """Gather the verdicts in a notebook or a zip file, or in all of those under a folder."""
+    work = Work()
+    files = _files_under(place, work) if place.is_dir() else [place]
+    for path in files:
+        name = path.name.lower()
         try:
-            verdicts += list(_verdicts(json.loads(path.read_bytes())))
-            notebooks += 1
-        except (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
-            unreadable.append(path)
-    best_last = sorted(verdicts, key=lambda verdict: STATUSES.index(verdict[1]))
-    return Work(dict(best_last), notebooks, unreadable)
+            if name.endswith(NOTEBOOK_ENDINGS):
+                work.add_notebook(path, path.read_bytes())
+            elif name.endswith(".zip"):
+                _add_zip(work, path)
+            else:
+                work.unreadable[path] = "it must be unpacked first"
+        except Exception:  # each way to compress or encrypt a file has errors of its own
+            work.unreadable[path] = "it cannot be read"
+    return work
 
 
-def is_notebook(path: Path) -> bool:
-    """Browsers and mail programs may add a suffix of their own, as in 01.ipynb.json."""
-    return bool(re.search(r"\.ipynb(\.json|\.txt)?$", path.name.lower())) and path.is_file()
+def may_hold_work(path: Path) -> bool:
+    return path.name.lower().endswith(NOTEBOOK_ENDINGS + ARCHIVE_ENDINGS) and path.is_file()
 
 
-def _notebooks_under(folder: Path, unreadable: list[Path]) -> Iterator[Path]:
+def _files_under(folder: Path, work: Work) -> Iterator[Path]:
     """Leave out what is hidden, such as Jupyter's checkpoints, which repeat an earlier save."""
-    walk = os.walk(folder, onerror=lambda error: unreadable.append(Path(error.filename)))
-    for parent, folders, files in walk:
+
+    def note_failure(error: OSError) -> None:
+        work.unreadable[Path(error.filename)] = "it cannot be read"
+
+    for parent, folders, files in os.walk(folder, onerror=note_failure):
         folders[:] = sorted(name for name in folders if not name.startswith("."))
-        paths = (Path(parent, name) for name in sorted(files) if not name.startswith("."))
-        yield from filter(is_notebook, paths)
+        for name in sorted(files):
+            path = Path(parent, name)
+            if not name.startswith(".") and may_hold_work(path):
+                yield path
 
 
-def _verdicts(notebook: Any) -> Iterator[tuple[str, str]]:
+def _add_zip(work: Work, path: Path) -> None:
+    unpacked = 0
+    with zipfile.ZipFile(path) as archive:
+        for member in archive.infolist():
+            name = member.filename.lower()
+            is_hidden = any(part.startswith(".") for part in Path(name).parts)
+            if is_hidden or not name.endswith(NOTEBOOK_ENDINGS + ARCHIVE_ENDINGS):
+                continue
+            unpacked += member.file_size
+            inner_path = path / member.filename.lstrip("/")
+            if name.endswith(ARCHIVE_ENDINGS) or unpacked > LARGEST_UNPACKED:
+                work.unreadable[inner_path] = "it must be unpacked first"
+            else:
+                work.add_notebook(inner_path, archive.read(member))
+
+
+def verdicts_in(notebook: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
+    """Yield the exercise and the status of each verdict in a notebook's outputs."""
     for cell in notebook["cells"]:
         for output in cell.get("outputs", []):
+            shown = "".join(output.get("data", {}).get("text/plain", ""))
             # Below its first line, a verdict may quote whatever the answer printed.
-            shown = "".join(output.get("data", {}).get("text/plain", "")).partition("\n")[0]
+            first_line = shown.partition("\n")[0]
             printed = "".join(output.get("text", ""))
-            for passed, failed in VERDICT.findall(shown or printed):
+            for passed, failed in VERDICT.findall(first_line or printed):
                 yield (passed, PASSED) if passed else (failed, TRIED)

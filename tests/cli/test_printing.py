@@ -53,7 +53,8 @@ def test_a_closed_pipe_stops_nothing(monkeypatch, arguments, file):
 
 
 @pytest.mark.parametrize("argument", ["--help", "progress"])
-def test_python_itself_says_nothing_of_a_closed_pipe(argument):
+def test_python_itself_says_nothing_of_a_closed_pipe(monkeypatch, argument):
+    monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)
     command = [sys.executable, "-m", "lesson_lib.cli", argument, NAME]
     with closed_pipe() as pipe:
         done = subprocess.run(command, stdout=pipe, stderr=subprocess.PIPE, check=False)

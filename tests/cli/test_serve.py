@@ -20,6 +20,9 @@ def site(tmp_path_factory):
     (folder / "lite").mkdir(parents=True)
     for name in ("index.html", "a.js", "a.mjs", "a.wasm", "a.css", "../private.txt"):
         (folder / name).write_text(name)
+    (folder / ".git").mkdir()
+    (folder / ".git/config").write_text("hidden")
+    (folder / ".env").write_text("hidden")
     return folder
 
 
@@ -48,9 +51,27 @@ def test_it_serves_each_file_with_the_type_that_a_browser_needs(get):
     assert get("/a.js")[1].endswith("/javascript") and get("/a.mjs")[1].endswith("/javascript")
 
 
-@pytest.mark.parametrize("path", ["/lite/", "/../private.txt", "/absent.js"])
+@pytest.mark.parametrize(
+    "path", ["/lite/", "/../private.txt", "/absent.js", "/.env", "/%2Eenv", "/.git/config"]
+)
 def test_it_serves_nothing_else(get, path):
     assert get(path)[0] == 404
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows restricts links")
+def test_a_link_is_followed_only_to_a_public_file_of_the_site(site, get):
+    (site / "page").mkdir()
+    private = {
+        "out.txt": "../private.txt",
+        "env.txt": ".env",
+        "up": "..",
+        "page/index.html": "../.env",
+    }
+    for name, target in (private | {"b.js": "a.js"}).items():
+        (site / name).symlink_to(target)
+    for path in ("/out.txt", "/env.txt", "/up/private.txt", "/page/"):
+        assert get(path)[0] == 404, path
+    assert get("/b.js")[2] == b"a.js"
 
 
 def test_the_systems_own_table_of_types_is_ignored(monkeypatch):

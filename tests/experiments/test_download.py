@@ -16,9 +16,15 @@ from tests.experiments.test_resnet import LABELS
 
 class Hub(BaseHTTPRequestHandler):
     def do_HEAD(self):
-        self.server.asked += [self.path] * ("/resolve/" in self.path)  # of files only
+        status = self.server.status
+        if "/resolve/" in self.path:  # a request for a file
+            self.server.asked.append(self.path)
+            if "Authorization" in self.headers:
+                status = 401
+            elif self.server.first_statuses:
+                status = self.server.first_statuses.pop()
         self.content, revision = self.server.files.get(self.path, (b"", ""))
-        self.send_response(self.server.status if revision else 404)
+        self.send_response(status if revision else 404)
         self.send_header("X-Repo-Commit", revision)
         self.send_header("ETag", f'"{revision}"')
         self.send_header("Content-Length", len(self.content))
@@ -41,6 +47,7 @@ def path_of(file):
 def server(monkeypatch, tmp_path):
     with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
         server.asked, server.status, server.cuts = [], 200, False
+        server.first_statuses = []
         server.files = {path_of(NAMES): (LABELS.encode(), NAMES.revision)}
         server.files[path_of(WEIGHTS)] = bytes(5000), WEIGHTS.revision
         server.real_cache, url = constants.HF_HUB_CACHE, f"http://127.0.0.1:{server.server_port}"
@@ -63,6 +70,18 @@ def test_a_refused_download_gives_the_cause_and_the_cure(server, capsys):
     assert load_resnet() is None
     assert "403" in (said := capsys.readouterr().out) and "load_resnet(folder)" in said
     assert server.asked == [path_of(NAMES)]
+
+
+def test_an_expired_token_does_not_block_the_public_files(server, monkeypatch):
+    monkeypatch.setenv("HF_TOKEN", "hf_expired")
+    load_resnet()
+    assert hub.try_to_load_from_cache(NAMES.model, NAMES.name, revision=NAMES.revision)
+
+
+def test_one_busy_answer_does_not_end_the_download(server):
+    server.first_statuses = [503]
+    load_resnet()
+    assert hub.try_to_load_from_cache(NAMES.model, NAMES.name, revision=NAMES.revision)
 
 
 def test_an_interrupted_download_leaves_no_network(server, capsys):

@@ -6,7 +6,7 @@ from io import BytesIO
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from PIL import ExifTags, Image, ImageOps, features
+from PIL import ExifTags, Image, ImageCms, ImageOps, features
 
 from lesson_lib import LIMITS, load_image
 from lesson_lib.files.bundled import ASSETS
@@ -102,15 +102,17 @@ def test_a_wrong_source_lists_what_would_work(tmp_path):
 
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("format", ["JPEG", "PNG", "WEBP"])
-def test_only_the_librarys_own_limit_counts(monkeypatch, format):
+def test_the_limit_is_the_librarys_up_to_where_pillow_refuses(monkeypatch, format):
     data = saved(Image.new("RGB", (20, 10)), format)
-    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 5)
+    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 100)  # it warns above this
     monkeypatch.setattr(LIMITS, "image_pixels", 199)
     with pytest.raises(ValueError, match=r"20 x 10 image needs 200 pixels.*LIMITS\.image_pixels"):
         load_image(data)
     monkeypatch.setattr(LIMITS, "image_pixels", 200)
     assert load_image(data).shape == (10, 20, 3)
-    assert Image.MAX_IMAGE_PIXELS == 5
+    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 99)  # and refuses above twice this
+    with pytest.raises(ValueError, match=r"too large.*Use a smaller copy"):
+        load_image(data)
 
 
 @pytest.mark.parametrize("name", BUNDLED)
@@ -161,3 +163,70 @@ def test_a_tiff_of_floats_or_wide_integers_is_refused_and_not_clipped():
     for dtype in np.float32, np.int32:
         with pytest.raises(ValueError, match="32-bit"):
             load_image(saved(np.array([[0, 70000]], dtype), "TIFF"))
+
+
+def grey_tiff(bits, data, **tags):
+    """One row of four pixels, uncompressed."""
+    tags = {
+        "ImageWidth": 4,
+        "ImageLength": 1,
+        "BitsPerSample": bits,
+        "PhotometricInterpretation": 1,
+        "StripOffsets": 8,
+        "StripByteCounts": len(data),
+    } | tags
+    entries = [struct.pack("<HHII", ExifTags.Base[name], 4, 1, tags[name]) for name in tags]
+    header = b"II*\0" + struct.pack("<I", 8 + len(data))
+    return header + data + struct.pack("<H", len(entries)) + b"".join(entries) + bytes(4)
+
+
+def test_a_tiff_is_scaled_by_its_own_depth():
+    assert_pixels(grey_tiff(12, bytes.fromhex("000555aaafff")), [[0, 85, 170, 255]])
+
+
+@pytest.mark.parametrize(("bits", "data"), [(8, "0055aaff"), (16, "00005555aaaaffff")])
+def test_a_scan_in_which_zero_is_white_is_not_inverted(bits, data):
+    scan = grey_tiff(bits, bytes.fromhex(data), PhotometricInterpretation=0)
+    assert_pixels(scan, [[255, 170, 85, 0]])
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        grey_tiff(8, bytes(4), NewSubfileType=1),
+        grey_tiff(8, bytes(4), DNGVersion=1),
+        grey_tiff(8, b"CR\2\0"),
+    ],
+    ids=["reduced copy", "DNG", "CR2"],
+)
+def test_a_raw_photo_does_not_give_its_preview(data):
+    with pytest.raises(ValueError, match="raw photo"):
+        load_image(data)
+
+
+SRGB = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+
+
+@pytest.mark.parametrize("format", ["PNG", "TIFF"])
+def test_a_colour_profile_is_applied(format):
+    red_is_blue = SRGB.replace(b"rXYZ", b"?XYZ").replace(b"bXYZ", b"rXYZ").replace(b"?XYZ", b"bXYZ")
+    for mode in ("RGB", "RGBA", "P"):
+        image = Image.fromarray(COLOURS).convert(mode, palette=Image.Palette.ADAPTIVE)
+        pixels = load_image(saved(image, format, icc_profile=red_is_blue))
+        assert_allclose(pixels, COLOURS[..., ::-1], atol=1)
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.uint16])
+def test_a_grey_profile_is_applied(dtype):
+    header = SRGB[4:16] + b"GRAY" + SRGB[20:128]
+    linear = (
+        struct.pack(">I", 156) + header + struct.pack(">I4sII4s8x", 1, b"kTRC", 144, 12, b"curv")
+    )
+    light = (np.array([[0, 0.2, 1]]) * np.iinfo(dtype).max).astype(dtype)
+    assert_allclose(load_image(saved(light, icc_profile=linear)), [[0, 124, 255]], atol=1)
+
+
+def test_a_colour_profile_left_in_a_grey_file_is_ignored_and_a_damaged_one_is_refused():
+    assert_pixels(saved(np.array([[0, 77]], np.uint8), icc_profile=SRGB), [[0, 77]])
+    with pytest.raises(ValueError, match="colour profile that cannot be used"):
+        load_image(saved(COLOURS, icc_profile=SRGB[:40]))

@@ -1,5 +1,6 @@
 import csv
 import json
+import shutil
 from pathlib import Path
 
 import pytest
@@ -7,7 +8,7 @@ import pytest
 from lesson_lib.cli import main
 from lesson_lib.exercises import check
 from lesson_lib.files import bundled
-from lesson_lib.workspace.verdicts import course_exercises, read_work
+from lesson_lib.workspace.verdicts import Work, course_exercises, read_work
 
 RIGHT, WRONG = "✓ max_pool_2x2: correct\nWell done.", "✗ max_pool_2x2: not right yet\nTry again."
 
@@ -73,7 +74,7 @@ def test_checkpoints_and_quoted_verdicts_do_not_count():
     save("a/01.ipynb", shown(f"{WRONG}\nIt printed:\n{RIGHT}"))
     save("a/.ipynb_checkpoints/01-checkpoint.ipynb", shown(RIGHT))
     Path("a/._01.ipynb").write_bytes(b"\0\5")
-    assert read_work(Path("a")) == ({"max_pool_2x2": "tried"}, 1, [])
+    assert read_work(Path("a")) == Work({"max_pool_2x2": "tried"}, notebooks=1)
 
 
 @pytest.mark.parametrize(
@@ -129,3 +130,38 @@ def test_the_spreadsheet_cannot_replace_a_notebook(capsys):
     with pytest.raises(SystemExit):
         main(["progress", "--csv", "01.ipynb"])
     assert ".csv" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("content", [b"name,grade\nAnn,A\n", b"1,2", "é".encode("utf-16")])
+def test_another_spreadsheet_is_never_replaced(command, content):
+    Path("class.csv").write_bytes(content)
+    assert "was not replaced" in command("progress", ".", "--csv", "class.csv", fails=True)
+    assert Path("class.csv").read_bytes() == content
+
+
+def test_our_spreadsheet_is_replaced_until_a_teacher_adds_to_it(command):
+    save("a/01.ipynb", shown(WRONG))
+    spreadsheet(command, "a")
+    save("a/01.ipynb", shown(RIGHT))
+    assert spreadsheet(command, "a")[0]["passed"] == "1"
+    header, row = Path("class.csv").read_bytes().splitlines()
+    Path("class.csv").write_bytes(header + b",mark\n" + row + b",A\n")
+    assert "was not replaced" in command("progress", "a", "--csv", "class.csv", fails=True)
+
+
+def test_a_zip_file_counts_as_its_folder_would(command):
+    save("work/01.ipynb", shown(WRONG))
+    save("work/.ipynb_checkpoints/01.ipynb", shown(RIGHT))
+    for name in ("class/ann", "class/bo/my-lessons"):
+        shutil.make_archive(name, "zip", "work")
+    rows = spreadsheet(command, "class/*")
+    assert [(row["notebooks"], row["max_pool_2x2"]) for row in rows] == [("1", "tried")] * 2
+
+
+@pytest.mark.parametrize(
+    ("name", "reason"), [("cut.zip", "cannot be read"), ("work.7z", "must be unpacked first")]
+)
+def test_an_archive_that_is_not_read_is_named(capsys, name, reason):
+    Path(name).write_bytes(b"PK")
+    assert main(["progress", "."]) == 0
+    assert f"{reason}: {name}" in capsys.readouterr().err

@@ -62,3 +62,24 @@ def test_each_lesson_is_stored_as_refresh_leaves_it(lesson):
     cure = f"run: pooling-lessons refresh notebooks/{lesson.name}"
     assert counts == list(range(1, len(counts) + 1)), cure
     assert WIDGET_VIEW not in str(notebook) and "widgets" not in notebook.metadata, cure
+
+
+def write_checked(path):
+    """A notebook whose saved verdict is better than the one that its code now gives."""
+    cell = nbformat.v4.new_code_cell("print('✗ halve: not right yet')")
+    cell.outputs = [nbformat.v4.new_output("stream", text="✓ halve: correct\n")]
+    nbformat.write(nbformat.v4.new_notebook(cells=[cell]), path)
+    return path
+
+
+def test_a_learners_saved_verdict_is_never_erased(tmp_path, command):
+    path = write_checked(tmp_path / "mine.ipynb")
+    before = path.read_bytes()
+    assert "erase the saved result of halve" in command("refresh", path, fails=True)
+    assert path.read_bytes() == before
+
+
+def test_a_verdict_stored_in_the_course_itself_is_refreshed(publish, command):
+    path = write_checked(publish("15_training"))
+    command("refresh", path)
+    assert "✓" not in path.read_text("utf-8")

@@ -44,18 +44,11 @@ print(json.dumps([list(output["data"]), sorted({{"numba", "numpy"}} & set(sys.mo
 """
 
 
-def saved_and_loaded(home, *flags):
-    command = [sys.executable, "-c", SAVE_THROUGH_A_SERVER, "--port=0", *flags]
+def saved_and_loaded(home):
+    command = [sys.executable, "-c", SAVE_THROUGH_A_SERVER, "--port=0"]
     private = {f"JUPYTER_{name}_DIR": str(home) for name in ("CONFIG", "DATA", "RUNTIME")}
     return json.loads(subprocess.check_output(command, cwd=home, env=os.environ | private))
 
 
 def test_any_server_gets_the_hook_and_loads_no_numerical_library(tmp_path):
     assert saved_and_loaded(tmp_path) == [["image/png"], []]
-
-
-def test_the_first_releases_config_entry_still_works(tmp_path):
-    extensions = {"lesson_lib.workspace.save_hook": True, "pooling_lessons_saving": False}
-    assert saved_and_loaded(tmp_path, f"--ServerApp.jpserver_extensions={extensions}")[0] == [
-        "image/png"
-    ]

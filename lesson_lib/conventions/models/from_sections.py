@@ -3,7 +3,6 @@
 import re
 from collections.abc import Mapping
 from functools import partial
-from pathlib import Path
 
 from lesson_lib.conventions.models import shapes
 from lesson_lib.conventions.models.layer import Findings
@@ -23,8 +22,8 @@ KEEPS_SHAPE = {
 NOT_LAYERS = {"model", "optimizer", "learningratescheduler", "dataset", "train_set", "valid_set"}
 
 
-def read_nntrainer(path: Path, given: MaybeShape, found: Findings) -> None:
-    sections, shape, results = read_sections(path), given, dict[str, MaybeShape]()
+def read_nntrainer(text: str, file_name: str, given: MaybeShape, found: Findings) -> None:
+    sections, shape, results = read_sections(text, file_name), given, dict[str, MaybeShape]()
     batch = next((one["batch_size"] for one in sections.values() if "batch_size" in one), None)
     for name, section in sections.items():
         if name.lower() in NOT_LAYERS:

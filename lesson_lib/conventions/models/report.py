@@ -7,7 +7,7 @@ from pathlib import Path
 
 from lesson_lib.conventions.models import ModelLayer, open_model, remarks
 from lesson_lib.files.safe_write import CommandError
-from lesson_lib.files.terminal import aligned, printable
+from lesson_lib.files.terminal import print_table, printable
 
 
 def report_model(file: Path, input_shape: tuple[int, ...] | None) -> None:
@@ -16,25 +16,25 @@ def report_model(file: Path, input_shape: tuple[int, ...] | None) -> None:
     except (ValueError, TypeError) as error:
         raise CommandError(printable(str(error))) from None
     if found.layers:
-        print(_table(found.layers))
+        print_table(_rows(found.layers))
+    elif found.notes:
+        print(f"{printable(file.name)} has no pooling layer that can be read.")
     else:
-        print(
-            f"{printable(file.name)} has no pooling layer{' that can be read' * any(found.notes)}."
-        )
+        print(f"{printable(file.name)} has no pooling layer.")
     width = shutil.get_terminal_size((100, 24)).columns
-    for note in dict.fromkeys([*found.notes, *(layer.note for layer in found.layers.values())]):
-        if note:
-            print("\n" + textwrap.fill(printable(note), width))
+    shape_notes = [layer.note for layer in found.layers.values() if layer.note]
+    for note in dict.fromkeys(found.notes + shape_notes):  # each one once
+        print("\n" + textwrap.fill(printable(note), width))
     for line in _remarks(found.layers, width):
         print(line)
 
 
-def _table(layers: dict[str, ModelLayer]) -> str:
+def _rows(layers: dict[str, ModelLayer]) -> list[tuple[str, ...]]:
     rows = [
         (name, _spelled(layer.input_shape), _spelled(layer.output_shape), repr(layer.spec))
         for name, layer in layers.items()
     ]
-    return aligned([("Layer", "Input", "Output", "Pooling"), *rows])
+    return [("Layer", "Input", "Output", "Pooling"), *rows]
 
 
 def _remarks(layers: dict[str, ModelLayer], width: int) -> Iterator[str]:

@@ -1,12 +1,12 @@
 """Tell what kind of model a source is, and hand it to that kind's reader."""
 
+import json
 import os
 import re
 import warnings
 import zipfile
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from lesson_lib.conventions.models.from_keras import read_keras
@@ -106,15 +106,14 @@ def _in_file(path: Path, shape: MaybeShape, found: Findings) -> None:
             raise ValueError(reason)
     if suffix == ".onnx" or content.startswith(b"\x08"):  # its first field, the IR version
         return read_onnx(load_onnx(path), shape, found)
-    if suffix == ".ini":
-        return read_nntrainer(path, shape, found)
     if suffix == ".keras":
         with zipfile.ZipFile(path) as archive, archive.open("config.json") as config:
             content = config.read(LARGEST_TEXT + 1)
-    is_wide = content.startswith((b"\xff\xfe", b"\xfe\xff"))  # what PowerShell's > writes
-    text = content.decode("utf-16" if is_wide else "utf-8-sig", errors="replace")
+    text = content.decode(json.detect_encoding(content), errors="replace")
     if "\ufffd" in re.sub("[#;].*", "", text):  # a comment may be in any encoding
         raise ValueError("it is neither an ONNX model nor UTF-8 text.")
+    if suffix == ".ini":
+        return read_nntrainer(text, path.name, shape, found)
     return _in_text(text, shape, found)
 
 
@@ -126,9 +125,7 @@ def _in_text(text: str, shape: MaybeShape, found: Findings) -> None:
     elif sections.is_darknet(text := pasted_layers.tidy(text, LONGEST_SOURCE)):
         read_darknet(text, shape, found)
     elif sections.is_nntrainer(text) and sections.HEADING.search(text):
-        with TemporaryDirectory() as folder:
-            Path(folder, "the text").write_text(text, encoding="utf-8")
-            read_nntrainer(Path(folder, "the text"), shape, found)
+        read_nntrainer(text, "the text", shape, found)
     elif not _in_source(text, "line {}".format, found):
         if pasted_layers.SUMMARY_ROW.search(text):
             raise ValueError("a model's summary shows no windows. Use the model, or its JSON.")

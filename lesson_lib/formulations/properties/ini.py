@@ -26,7 +26,7 @@ def read_ini(path: str | os.PathLike[str]) -> dict[str, PropertyPool]:
     {'squeeze': PropertyPool(['pooling=global_max'])}
     """
     path, layers = Path(path).expanduser(), {}
-    for name, section in read_sections(path).items():
+    for name, section in read_sections(_text_of(path), path.name).items():
         kind = section.get("type", "").strip("\"' ").lower()
         try:
             if kind == "pooling2d":
@@ -40,34 +40,40 @@ def read_ini(path: str | os.PathLike[str]) -> dict[str, PropertyPool]:
     return layers
 
 
-def read_sections(path: Path) -> dict[str, dict[str, str]]:
+def _text_of(path: Path) -> str:
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        number = error.object.count(b"\n", 0, error.start) + 1
+        raise ValueError(f"{path.name}, line {number}: not UTF-8 text. Save it as UTF-8.") from None
+
+
+def read_sections(text: str, file_name: str) -> dict[str, dict[str, str]]:
     """Return each section's keys, in lower case, and values. Of a repeated key the last wins."""
     sections: dict[str, dict[str, str]] = {}
-    for number, line in read_lines(path):
+    names_in_use = set()
+    for number, line in read_lines(text):
         if heading := re.match(r"\[(.*)\]", line):
             name = heading[1].strip() or f"line {number}"
-            if name.lower() in map(str.lower, sections):
-                raise ValueError(f"{path.name}, line {number}: a second {line}. Rename one.")
+            if name.lower() in names_in_use:
+                raise ValueError(f"{file_name}, line {number}: a second {line}. Rename one.")
+            names_in_use.add(name.lower())
             section = sections[name] = {}
         elif sections and (setting := re.fullmatch(r"([^=:]+)[=:](.*)", line)):
             key = setting[1].strip().lower()
             section[OLDER_KEYS.get(key, key)] = setting[2].strip()
         elif line:
             cure = "Use a [section] heading, then key = value lines."
-            raise ValueError(f"{path.name}, line {number}: cannot read {line!r}. {cure}")
+            raise ValueError(f"{file_name}, line {number}: cannot read {line!r}. {cure}")
     if not sections:
-        raise ValueError(f"{path.name} is empty. Use a model file with at least one [section].")
+        raise ValueError(f"{file_name} is empty. Use a model file with at least one [section].")
     return sections
 
 
-def read_lines(path: Path) -> Iterator[tuple[int, str]]:
+def read_lines(text: str) -> Iterator[tuple[int, str]]:
     """Give each line without its comment, joined to the next if it ends in a backslash."""
-    try:
-        text = path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError as error:
-        number = error.object.count(b"\n", 0, error.start) + 1
-        raise ValueError(f"{path.name}, line {number}: not UTF-8 text. Save it as UTF-8.") from None
-    lines, start = [re.split("[#;]", line)[0].strip() for line in text.split("\n")], ""
+    lines = [re.split("[#;]", line)[0].strip() for line in re.split(r"\r\n?|\n", text)]
+    start = ""
     for number, (line, following) in enumerate(pairwise([*lines, "[end]"]), 1):
         line, start = start + line, ""
         # A Windows folder ends in a backslash too, and must not swallow a heading or a setting.
