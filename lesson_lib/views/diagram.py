@@ -1,7 +1,6 @@
 """The grids, marks and steps of one pooling, from which most scenes are put together."""
 
 from collections import Counter, defaultdict
-from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
@@ -9,11 +8,14 @@ import numpy as np
 
 from lesson_lib.core.arrays import Array
 from lesson_lib.core.traces import Cell, Edge
+from lesson_lib.phrases import number
 from lesson_lib.views import palette, sentences
 from lesson_lib.views.excerpt import CellRange, Excerpt, crop
 from lesson_lib.views.grids import SMALL_CELL, fitted, full_scale, grid, line_up
+from lesson_lib.views.palette import window_hue
 from lesson_lib.views.scene import (
     CELL,
+    Arrow,
     Box,
     Change,
     Focus,
@@ -24,164 +26,199 @@ from lesson_lib.views.scene import (
     merge,
     starting_from,
 )
-from lesson_lib.views.text import at, bold, size
+from lesson_lib.views.text import size
+from lesson_lib.views.tints import tint_gradients, tint_inputs, tint_outputs
 
 MOST_ARROWS = 9
 
 
 class Diagram:
-    """Draws an excerpt. `suffix` keeps the parts of two diagrams in one scene apart."""
+    """Draws an excerpt. `suffix` keeps the parts of two diagrams in one scene apart.
+
+    `x`, `y`, `dy` and `dx` are the names of its parts. Two diagrams share a part by its name.
+    """
 
     def __init__(
         self, shown: Excerpt, backward: bool = True, suffix: str = "", cell: float = CELL
     ) -> None:
-        self.shown, self.backward, self.cell = shown, backward, (cell, cell)
+        self.shown = shown
+        self.backward = backward
+        self.cell = cell, cell
         self.x, self.y, self.dy, self.dx = (name + suffix for name in ("x", "y", "dy", "dx"))
         inputs, outputs = shown.real_inputs, shown.outputs
         self.value_scale = full_scale(crop(shown.x, inputs), crop(shown.y, outputs))
         self.gradient_scale = full_scale(crop(shown.dx, inputs), crop(shown.dy, outputs))
         self.contested = shown.contested(3 if cell > SMALL_CELL else 2)
 
-    def x_grid(self, title: str = "") -> Part:
-        shown, (down, across) = self.shown, self.shown.inputs
-        padded = shown.placed.rows.padded_length, shown.placed.cols.padded_length
-        title = title or f"input x · {size(shown.x.shape)}" + (
-            f", padded to {size(padded)}" if padded != shown.x.shape else ""
-        )
+    def x_grid(self, title: str = "", winners: bool = True) -> Part:
+        shown = self.shown
         margins = [
             (real.start - seen.start, seen.stop - real.stop)
             for real, seen in zip(shown.real_inputs, shown.inputs, strict=True)
         ]
         values = np.pad(crop(shown.x, shown.real_inputs), margins)
-        look = {"origin": (down.start, across.start), "cell": self.cell, "editable": True}
-        part = self.values(self.x, title, values, **look)
-        for position, cell in enumerate(part.cells() if np.any(margins) else ()):
+        look = self._look(shown.inputs, editable=True)
+        part = self.values(self.x, title or self._x_title(), values, **look)
+        for position, cell in enumerate(part.cells()):
             if not shown.shows(cell):
-                part.hatched[position] = kind = self._outside(cell)
-                part.texts[position] = self._stand_in(kind)
-        return part
+                part.hatched[position] = shown.outside(cell)
+                part.texts[position] = shown.stand_in(cell)
+        return tint_inputs(part, shown, winners)
 
     def y_grid(self, title: str = "") -> Part:
-        title = title or f"output y · {size(self.shown.y.shape)}"
-        look = self._look(self.shown.outputs)
-        return self.values(self.y, title, crop(self.shown.y, self.shown.outputs), **look)
+        shown = self.shown
+        title = title or f"output y · {size(shown.y.shape)}"
+        part = self.values(self.y, title, crop(shown.y, shown.outputs), **self._look(shown.outputs))
+        return tint_outputs(part, shown)
 
-    def values(self, name: str, title: str, values: Array, **options: Any) -> Part:
-        """A grid of numbers from x or y, written and shaded as they are there."""
-        return grid(name, title, values, self.value_scale, contested=self.contested, **options)
-
-    def dy_grid(self, title: str = "upstream dy") -> Part:
-        look = self._look(self.shown.outputs, hue=palette.GRADIENT, link=self.y, editable=True)
-        values = crop(self.shown.dy, self.shown.outputs)
-        return grid(self.dy, title, values, self.gradient_scale, **look)
+    def dy_grid(self, title: str = "gradient dy") -> Part:
+        shown = self.shown
+        look = self._look(shown.outputs, editable=True)
+        return tint_outputs(grid(self.dy, title, crop(shown.dy, shown.outputs), **look), shown)
 
     def dx_grid(self, title: str = "gradient dx") -> Part:
-        return self.like_x(self.dx, title, self.shown.dx, self.gradient_scale, palette.GRADIENT)
+        block = self.shown.real_inputs
+        part = grid(self.dx, title, crop(self.shown.dx, block), **self._look(block))
+        return tint_gradients(part, self.shown)
+
+    def values(self, name: str, title: str, values: Array, **options: Any) -> Part:
+        """A shaded grid of numbers from x or y, written as they are there."""
+        return grid(name, title, values, self.value_scale, contested=self.contested, **options)
 
     def like_x(self, name: str, title: str, values: Array, scale: float, hue: str) -> Part:
+        """A shaded grid with a number for each cell of x."""
         block = self.shown.real_inputs
-        return grid(
-            name, title, crop(values, block), scale, **self._look(block, hue=hue, link=self.x)
-        )
+        look = self._look(block, hue=hue, link=self.x)
+        return grid(name, title, crop(values, block), scale, **look)
 
     def scene(self, rows: list[list[Part]], **given: Any) -> Scene:
-        """A scene with this diagram's rings, sentences and steps, unless others are given."""
+        """A scene with this diagram's sentences and steps, unless others are given."""
+        twins = {self.dx: self.x, self.dy: self.y}
         for above, below in pairwise(rows):
             for upper, lower in zip(above, below, strict=False):
-                if lower.link == upper.name:
+                if twins.get(lower.name, lower.link) == upper.name:
                     line_up(upper, lower)
-        usual: dict[str, Any] = {
-            "marks": self.rings,
-            "start": self.middle,
-            "explain": self.explain,
-            "steps": self.steps,
-        }
-        return Scene(rows, **usual | given)
+        usual = {"start": self.middle, "explain": self.explain, "steps": self.steps, "joins": True}
+        options: dict[str, Any] = usual | given
+        return Scene(rows, **options)
 
     @property
     def middle(self) -> Spot:
         down, across = self.shown.outputs
         return self.y, down[(len(down) - 1) // 2], across[(len(across) - 1) // 2]
 
-    @cached_property
-    def rings(self) -> list[Box]:
-        return [box(self.x, cell, style="ring") for cell in sorted(self.shown.winners())]
+    @property
+    def winners(self) -> list[Box]:
+        """Marks for every winner at once, which overlapping windows do not show by themselves."""
+        cells = sorted(self.shown.winners()) if self.shown.overlaps else []
+        return [box(self.x, cell, style="winner", hue=palette.NEUTRAL) for cell in cells]
 
     def hull(self, output: Cell, part: str = "", style: str = "solid") -> Box:
         taps = self.shown.window(output).taps
-        return box(part or self.x, taps[0].cell, taps[-1].cell, style)
+        return box(part or self.x, taps[0].cell, taps[-1].cell, style, window_hue(*output))
 
     def window(self, output: Cell, part: str = "") -> list[Box]:
-        """One box around a window, or one around each tap if there are gaps between them."""
-        hull, taps = self.hull(output, part), self.shown.window(output).taps
+        """A frame around a window, or around each tap if there are gaps between them."""
+        hull = self.hull(output, part)
+        taps = self.shown.window(output).taps
         if (hull.bottom - hull.top + 1) * (hull.right - hull.left + 1) == len(taps):
             return [hull]
-        return [self.hull(output, part, "dashed"), *(box(hull.part, tap.cell) for tap in taps)]
+        each = [box(hull.part, tap.cell, hue=hull.hue) for tap in taps]
+        return [hull._replace(style="dashed"), *each]
+
+    def lit_window(self, output: Cell, part: str) -> list[Box]:
+        """The window's frame and, if it has no hue of its own there, its tint and its winners."""
+        frames = self.window(output, part)
+        if not self.shown.overlaps:
+            return frames
+        tints = [frame._replace(style="pale") for frame in frames if frame.style == "solid"]
+        won = self.shown.window(output).winners
+        return [*frames, *tints, *(box(part, cell, None, "winner", frames[0].hue) for cell in won)]
 
     def explain(self, part: str, cell: Cell) -> Focus | None:
         down, across = self.shown.outputs
         if not self.shown.touching:
             return None
-        if part == self.y and cell[0] in down and cell[1] in across:
-            return self.output_focus(cell)
-        return self.input_focus(cell) if part == self.x and self.shown.shows(cell) else None
+        if part in (self.y, self.dy) and cell[0] in down and cell[1] in across:
+            return self.output_focus(cell) if part == self.y else self.backward_focus(cell)
+        if part in (self.x, self.dx) and self.shown.shows(cell):
+            return self.input_focus(cell) if part == self.x else self.arrival_focus(cell)
+        return None
 
     def output_focus(self, output: Cell) -> Focus:
         forward = self.forward_focus(output)
-        if not self.backward:
-            return forward
-        backward, edges = self.backward_focus(output), self.shown.edges_from(output)
-        if self.shown.spec.mode == "max" and len(edges) == 1 and self.shown.shows(edges[0].input):
-            winner = edges[0].input
-            if others := [edge for edge in self.shown.edges_into(winner) if edge.output != output]:
-                line = f"{at('x', winner)} won {len(others) + 1} windows, so their gradients add:"
-                lines = [line, sentences.backward(self.shown, winner)]
-                backward = merge(backward, self._arriving(others, lines))
-        return merge(Focus([bold("Forward")]), forward, Focus([bold("Backward")]), backward)
-
-    def input_focus(self, cell: Cell) -> Focus:
-        readers, edges = self.shown.readers(cell), self.shown.edges_into(cell)
-        here = box(self.x, cell)
-        boxes = [self.hull(output, style="dashed") for output in readers]
-        boxes += [here, *(box(self.y, output, style="dashed") for output in readers)]
-        arrows = [(here, box(self.y, edge.output)) for edge in edges if len(edges) <= MOST_ARROWS]
-        forward = Focus([sentences.read_by(self.shown, cell)], boxes, arrows)
-        if not self.backward:
-            return forward
-        backward = self._arriving(edges, [bold("Backward"), sentences.backward(self.shown, cell)])
-        return merge(Focus([bold("Forward")], [box(self.dx, cell)]), forward, backward)
+        return merge(forward, self._returning(output, [])) if self.backward else forward
 
     def forward_focus(self, output: Cell) -> Focus:
-        winners, target = self.shown.window(output).winners, box(self.y, output)
-        few = 0 < len(winners) <= MOST_ARROWS
-        sources = [box(self.x, cell) for cell in winners] if few else [self.hull(output)]
-        arrows = [(source, target) for source in sources]
-        return Focus(sentences.forward(self.shown, output), [*self.window(output), target], arrows)
+        shown = self.shown
+        winners = shown.window(output).winners
+        source = box(self.x, winners[0]) if len(winners) == 1 else self.hull(output)
+        y = shown.y.item(output)
+        target = self._output(self.y, output)
+        arrows = [Arrow(source, target, number(y, shown.digits(y)), target.hue)]
+        boxes = [*self.lit_window(output, self.x), target]
+        return Focus(sentences.forward(shown, output), boxes, arrows)
 
     def backward_focus(self, output: Cell) -> Focus:
-        edges, source = self.shown.edges_from(output), box(self.dy, output)
-        if self.shown.spec.mode == "max" and len(edges) <= MOST_ARROWS:
-            targets = boxes = [box(self.dx, edge.input) for edge in edges]
-        else:
-            targets, boxes = [self.hull(output, self.dx)], self.window(output, self.dx)
-        arrows = [(source, target) for target in targets if edges]
-        return Focus([sentences.sent_back(self.shown, output)], [source, *boxes], arrows)
+        lines = [sentences.returned(self.shown, output), sentences.sent_back(self.shown, output)]
+        return merge(self._returning(output, lines), Focus([], self.lit_window(output, self.x)))
+
+    def input_focus(self, cell: Cell) -> Focus:
+        """The windows that read a cell of x, and the outputs that it wins."""
+        readers = self.shown.readers(cell)
+        boxes = [self.hull(output, style="dashed") for output in readers]
+        boxes += [self._output(self.y, output)._replace(style="dashed") for output in readers]
+        value = self.shown.x.item(cell)
+        text = number(value, self.shown.digits(value))
+        targets = [self._output(self.y, edge.output) for edge in self._few_edges_into(cell)]
+        arrows = [Arrow(box(self.x, cell), target, text, targets[0].hue) for target in targets]
+        return Focus(sentences.read_by(self.shown, cell), boxes, arrows)
+
+    def arrival_focus(self, cell: Cell) -> Focus:
+        """The gradients that add up in a cell of dx."""
+        edges = self._few_edges_into(cell)
+        sources = [self._output(self.dy, edge.output) for edge in edges]
+        arrows = [
+            Arrow(source, box(self.dx, cell), number(self.shown.carried(edge)), source.hue)
+            for source, edge in zip(sources, edges, strict=True)
+        ]
+        lines = [sentences.arrived(self.shown, cell), sentences.backward(self.shown, cell)]
+        return Focus(lines, [*sources, box(self.x, cell, style="cursor")], arrows)
 
     def steps(self) -> list[Focus]:
         """Every window forward, filling in y; then every window backward, adding up dx."""
-        y, dx = self.y_grid(), self.dx_grid()
-        forward = [
-            self.forward_focus(cell)._replace(changes=[y.refill(cell)]) for cell in y.cells()
-        ]
         if not self.backward:
-            return starting_from(y.blanks(), forward)
-        backward = [
-            self.backward_focus(output)._replace(changes=changes)
-            for output, changes in self.running_dx().items()
-        ]
-        return starting_from(y.blanks() + dx.blanks(), forward) + starting_from(
-            dx.blanks("0"), backward
-        )
+            return self.forward_steps()
+        waiting = self.dx_grid().blanks()
+        return starting_from(waiting, self.forward_steps()) + self.backward_steps()
+
+    def forward_steps(self) -> list[Focus]:
+        """The cells of x stay plain until their window arrives."""
+        x, y = self.x_grid(), self.y_grid()
+        tinted = [change for change in map(x.refill, x.cells()) if change.hue]
+        steps = []
+        for output in y.cells():
+            waiting = Change(self.y, *output, hue=window_hue(*output))
+            changes = [*self._tinted_in(x, output), waiting, y.refill(output)]
+            steps.append(self.forward_focus(output)._replace(changes=changes))
+        plain = [change._replace(level=0, hue=palette.PLAIN) for change in tinted]
+        return starting_from(plain + y.blanks(), steps)
+
+    def backward_steps(self) -> list[Focus]:
+        dx = self.dx_grid()
+        steps = []
+        received: dict[Cell, float] = defaultdict(float)
+        for output, running in self.running_dx().items():
+            focus = self.backward_focus(output)
+            edges = self.shown.edges_from(output)
+            if any(edge.input in received for edge in edges):
+                lines = [sentences.added(self.shown, output, received), *focus.lines[1:]]
+                focus = focus._replace(lines=lines, arrows=[*map(_adding, focus.arrows)])
+            for edge in edges:
+                received[edge.input] += self.shown.carried(edge)
+            waiting = [change._replace(text="0", level=0) for change in self._tinted_in(dx, output)]
+            steps.append(focus._replace(changes=[*waiting, *running]))
+        return starting_from(dx.blanks("0"), steps)
 
     def running_dx(self) -> dict[Cell, list[Change]]:
         """What each window's gradient does to dx, after all the windows before it."""
@@ -190,37 +227,60 @@ class Diagram:
         to_come = Counter(edge.input for edge in edges)
         totals: dict[Cell, float] = defaultdict(float)
         changes: dict[Cell, list[Change]] = {output: [] for output in shown.touching}
-        for output, cell, weight in edges:
-            totals[cell] = round(totals[cell] + weight * shown.dy.item(output), 14)
+        for edge in edges:
+            cell = edge.input
+            totals[cell] = round(totals[cell] + shown.carried(edge), 14)
             to_come[cell] -= 1
-            so_far = change(dx, cell, totals[cell], self.gradient_scale) if to_come[cell] else None
-            changes[output].append(so_far or dx.refill(cell))
+            so_far = Change(self.dx, *cell, fitted(totals[cell], dx.cell[0]))
+            changes[edge.output].append(so_far if to_come[cell] else dx.refill(cell))
         return changes
 
-    def _arriving(self, edges: list[Edge], lines: list[str]) -> Focus:
-        sources = [box(self.dy, edge.output, style="dashed") for edge in edges]
-        arrows = [(box(self.dy, edge.output), box(self.dx, edge.input)) for edge in edges]
-        return Focus(lines, sources, arrows if len(edges) <= MOST_ARROWS else [])
+    def _returning(self, output: Cell, lines: list[str]) -> Focus:
+        """A cell of dy on its way into dx: whole, or split."""
+        edges = self.shown.edges_from(output)
+        source = self._output(self.dy, output)
+        dy = number(self.shown.dy.item(output))
+        arrows = [Arrow(source, self.hull(output, self.dx), dy, source.hue)]
+        if len(edges) <= MOST_ARROWS:
+            shares = ((edge.input, number(self.shown.carried(edge))) for edge in edges)
+            arrows = [
+                Arrow(source, box(self.dx, cell), dy, source.hue, "" if share == dy else share)
+                for cell, share in shares
+            ]
+        return Focus(lines, [source, *self.lit_window(output, self.dx)], arrows)
+
+    def _output(self, part: str, output: Cell) -> Box:
+        return box(part, output, style="winner", hue=window_hue(*output))
+
+    def _tinted_in(self, part: Part, output: Cell) -> list[Change]:
+        """The finished contents of a window's cells, if they have its hue."""
+        cells = (tap.cell for tap in self.shown.window(output).taps if self.shown.shows(tap.cell))
+        return [change for change in map(part.refill, cells) if change.hue]
+
+    def _few_edges_into(self, cell: Cell) -> list[Edge]:
+        edges = self.shown.edges_into(cell)
+        return edges if len(edges) <= MOST_ARROWS else []
+
+    def _x_title(self) -> str:
+        shape, placed = self.shown.x.shape, self.shown.placed
+        padded = placed.rows.padded_length, placed.cols.padded_length
+        title = f"input x · {size(shape)}"
+        return title if padded == shape else f"{title}, padded to {size(padded)}"
 
     def _look(self, block: CellRange, **options: Any) -> dict[str, Any]:
         return {"origin": (block[0].start, block[1].start), "cell": self.cell} | options
 
-    def _outside(self, cell: Cell) -> str:
-        (row, col), rows, cols = cell, self.shown.placed.rows, self.shown.placed.cols
-        past = row >= rows.length + rows.after or col >= cols.length + cols.after
-        return "overhang" if past else "padding"
 
-    def _stand_in(self, kind: str) -> str:
-        """What a cell outside the input behaves as; nothing, if it is left out altogether."""
-        spec = self.shown.spec
-        if spec.mode == "avg":
-            counts = spec.divisor == "window" or (spec.divisor == "padded" and kind == "padding")
-            return "0" if counts else ""
-        if kind == "overhang":
-            return ""
-        return "−∞" if spec.mode == "max" and spec.border == "skip" else "0"
+def _adding(arrow: Arrow) -> Arrow:
+    """The same arrow, with a plus sign on the value that it delivers."""
+    if (arrow.share or arrow.text).startswith("−"):
+        return arrow
+    if arrow.share:
+        return arrow._replace(share=f"+{arrow.share}")
+    return arrow._replace(text=f"+{arrow.text}")
 
 
 def change(part: Part, cell: Cell, value: float, scale: float) -> Change:
+    """A new number for a cell of a shaded grid."""
     level = max(-1, min(1, value / scale)) if value == value else 0
     return Change(part.name, *cell, fitted(value, part.cell[0]), round(level, 2))

@@ -10,21 +10,27 @@ from typing import Any
 
 from lesson_lib.core.arrays import Shape
 from lesson_lib.views import palette
-from lesson_lib.views.scene import Focus, Part, Scene, Spot
+from lesson_lib.views.scene import Column, Focus, Part, Row, Scene, Spot, Stages
 from lesson_lib.views.text import without_bold
 
 NOT_PLAIN = ("rows", "explain", "steps")  # the other fields of a scene are sent as they are
 PNG_COLOURS = {(): 0, (2,): 4, (3,): 2, (4,): 6}  # by the shape of one pixel
+PALETTE = {
+    "negative": palette.NEGATIVE,
+    "gradient": palette.GRADIENT,
+    "focus": palette.FOCUS,
+    "strongest": palette.STRONGEST,
+    "pale": palette.PALE,
+}
 
 
 def first_message(scene: Scene, cursor: Spot | None = None, **more: object) -> str:
     """The finished picture, with the sentences of only those cells that may be lit right now."""
-    parts = [vars(part) | {"image": part.image is not None} for part in scene.parts.values()]
     lit = (scene.source_of(spot) for spot in (scene.start, cursor) if spot and scene.shows(spot))
     message = {
-        "parts": parts,
-        "rows": [[part.name for part in row] for row in scene.rows],
-        "palette": [palette.NEGATIVE, palette.FOCUS, palette.STRONGEST],
+        "parts": [_part(part) for part in scene.parts.values()],
+        "rows": [_row(row) for row in scene.rows],
+        "palette": PALETTE,
         "focuses": _focuses(scene, lit),
         "plays": scene.steps is not None,
     }
@@ -51,8 +57,38 @@ def second_message(scene: Scene, **more: object) -> str:
 
 
 def to_text(scene: Scene) -> str:
-    lines = [line for part in scene.parts.values() for line in (part.title, *_rows(part))]
-    return without_bold("\n".join([*lines, *scene.notes, scene.problem]).rstrip())
+    lines = [line for row in scene.rows for item in row for line in _lines(item)]
+    lines += [scene.caption, *scene.notes, scene.problem]
+    return without_bold("\n".join(line for line in lines if line))
+
+
+def _lines(item: Part | Column) -> list[str]:
+    if isinstance(item, Part):
+        return [item.title, *_rows(item), *item.footer]
+    inside = [line for part in item.parts for line in _lines(part)]
+    return [item.title, item.subtitle, *inside, *item.footer]
+
+
+def _part(part: Part) -> dict[str, object]:
+    """Empty fields are left out, and web/message.js puts them back. Pixels travel apart."""
+    pixels = None if part.image is None else part.image.shape[:2]
+    levels = [level if level % 1 else int(level) for level in part.levels]  # 0 is shorter than 0.0
+    fields = vars(part) | {"image": None, "pixels": pixels, "levels": levels}
+    return {name: value for name, value in fields.items() if value}
+
+
+def _row(row: Row) -> dict[str, object]:
+    items = [
+        item.name if isinstance(item, Part) else vars(item) | {"parts": _names(item)}
+        for item in row
+    ]
+    if isinstance(row, Stages):
+        return {"items": items, "flow": "backward" if row.backward else "forward"}
+    return {"items": items}
+
+
+def _names(column: Column) -> list[str]:
+    return [part.name for part in column.parts]
 
 
 def _focuses(scene: Scene, spots: Iterable[Spot]) -> dict[str, Focus]:

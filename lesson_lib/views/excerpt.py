@@ -63,6 +63,11 @@ class Excerpt:
         taps = self.placed.rows.most_taps * self.placed.cols.most_taps
         return list(product(rows, cols)) if taps * len(rows) * len(cols) <= MOST_TAPS else []
 
+    @cached_property
+    def overlaps(self) -> bool:
+        """Whether several windows read one of the cells on show."""
+        return any(len(windows) > 1 for axis in self._readers for windows in axis.values())
+
     def window(self, output: Cell) -> Window:
         return self._trace(output)[0]
 
@@ -79,6 +84,26 @@ class Excerpt:
 
     def shows(self, cell: Cell) -> bool:
         return cell[0] in self.real_inputs[0] and cell[1] in self.real_inputs[1]
+
+    def carried(self, edge: Edge) -> float:
+        """The gradient that an edge takes from dy to dx."""
+        return edge.weight * float(self.dy.item(edge.output))
+
+    def outside(self, cell: Cell) -> str:
+        """What a cell that is not part of the input is."""
+        rows, cols = self.placed.rows, self.placed.cols
+        past = cell[0] >= rows.length + rows.after or cell[1] >= cols.length + cols.after
+        return "overhang" if past else "padding"
+
+    def stand_in(self, cell: Cell) -> str:
+        """What a cell outside the input behaves as; nothing, if it is left out altogether."""
+        spec, kind = self.spec, self.outside(cell)
+        if spec.mode == "avg":
+            counts = spec.divisor == "window" or (spec.divisor == "padded" and kind == "padding")
+            return "0" if counts else ""
+        if kind == "overhang":
+            return ""
+        return "−∞" if spec.mode == "max" and spec.border == "skip" else "0"
 
     def winners(self) -> set[Cell]:
         """The cells that win a window. In the usual case NumPy names them sooner than a trace."""

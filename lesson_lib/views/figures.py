@@ -47,7 +47,7 @@ def draw(
         _draw_part(axes, part, layout.frames[name])
     for mark in (*scene.marks, *focus.boxes):
         _draw_mark(axes, layout, mark)
-    for points in filter(None, (layout.route(*arrow) for arrow in focus.arrows)):
+    for points in filter(None, (layout.route(*arrow[:2]) for arrow in focus.arrows)):
         corners = len(points) - (points[-1] == points[-2])  # a line of no length has no direction
         path = Path(points[:corners], ROUTE[:corners])
         look: dict[str, Any] = {"arrowstyle": "-|>", "mutation_scale": 12, "lw": 1.6, "zorder": 4}
@@ -133,7 +133,9 @@ def _draw_mark(axes: Axes, layout: Layout, mark: Box) -> None:
     if not (outline := layout.outline(mark)):
         return
     x, y, wide, tall = *outline[:2], outline.right - outline.left, outline.bottom - outline.top
-    if mark.style == "ring":
+    if mark.style == "pale":
+        return
+    if mark.style == "winner":
         part = layout.parts[mark.part]
         look: dict[str, Any] = {"fill": False, "ec": palette.INK, "lw": 1.2}
         text = part.texts[part.position(mark.top, mark.left) or 0]

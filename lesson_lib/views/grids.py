@@ -9,12 +9,14 @@ from numpy.typing import ArrayLike
 
 from lesson_lib.core.arrays import Array
 from lesson_lib.phrases import number
+from lesson_lib.views import palette
 from lesson_lib.views.scene import CELL, SMALLEST_TEXT, Part
 from lesson_lib.views.text import ems, value_of
 
-INSET = 7  # pixels of a cell's width that stay clear of digits, for rings and arrows
+INSET = 7  # pixels of a cell's width that stay clear of digits, for the gap between cells
 WIDEST_CELL, WIDEST_GRID = 96, 660  # cells grow to hold their numbers, but only so far
 SMALL_CELL = 22
+LETTER = 7.3  # the width of one, in pixels
 
 
 def full_scale(*arrays: ArrayLike) -> float:
@@ -82,14 +84,28 @@ def grid(
 
 
 def line_up(upper: Part, lower: Part) -> None:
-    """Give two grids cells of one width, and put each column of `lower` under the same one."""
+    """Give two grids cells of one width."""
     width = max(upper.cell[0], lower.cell[0])
     upper.cell, lower.cell = (width, upper.cell[1]), (width, lower.cell[1])
-    lower.indent = width * (lower.origin[1] - upper.origin[1])
+
+
+def boxes(
+    name: str, title: str, words: Sequence[str], chosen: str = "", hue: str = palette.FOCUS
+) -> Part:
+    """A row of labelled boxes. The one that reads `chosen` is solid, and the others are plain."""
+    return Part(
+        name,
+        title,
+        (1, len(words)),
+        texts=[*words],
+        levels=[1 if word == chosen else 0 for word in words],
+        hues=[hue if word == chosen else palette.PLAIN for word in words],
+        cell=(LETTER * max(map(len, words)) + 18, CELL),
+    )
 
 
 def listing(name: str, title: str, lines: Sequence[str], style: str = "code", **more: Any) -> Part:
     """Lines of code or text, one to a row."""
-    cell = 7.3 * max(map(len, lines)) + 14, 18 if style == "code" else 24
+    cell = LETTER * max(map(len, lines)) + 14, 18 if style == "code" else 24
     contents: dict[str, Any] = {"texts": [*lines], "levels": [0] * len(lines), "cell": cell}
     return Part(name, title, (len(lines), 1), style=style, **contents | more)

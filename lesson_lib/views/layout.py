@@ -3,7 +3,7 @@
 from math import copysign
 from typing import NamedTuple
 
-from lesson_lib.views.scene import Box, Part, Point, Scene
+from lesson_lib.views.scene import Box, Part, Point, Scene, parts_in
 
 TITLE, MARGIN = 24, 6
 LETTER = 7.6  # the width of one in a title
@@ -31,14 +31,15 @@ class Layout:
         self.parts, self.gap = scene.parts, scene.gap
         self.frames: dict[str, Rectangle] = {}
         self.width = self.height = 0.0
-        for row in scene.rows:
-            alike = [other for other in scene.rows if len(other) == len(row)]
+        rows = [[part for item in row for part in parts_in(item)] for row in scene.rows]
+        for row in rows:
+            alike = [other for other in rows if len(other) == len(row)]
             widths = [max(map(_room, column)) for column in zip(*alike, strict=True)]
             left, top = float(MARGIN), self.height + TITLE
             for part, width in zip(row, widths, strict=True):
                 if left > MARGIN and left + width > WIDEST and not scene.steps:
                     left, top = MARGIN, self.height + TITLE
-                x = left + part.indent
+                x = left
                 self.frames[part.name] = Rectangle(x, top, x + part.width, top + part.height)
                 self.width = max(self.width, left + width + MARGIN)
                 lowest = max([1, *(label.at[1] for label in part.labels)])  # some are below it
@@ -79,4 +80,4 @@ class Layout:
 
 
 def _room(part: Part) -> float:
-    return part.indent + max(part.width, LETTER * len(part.title))
+    return max(part.width, LETTER * len(part.title))

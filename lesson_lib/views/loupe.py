@@ -37,7 +37,8 @@ def signed_map(
 
 def with_loupe(diagram: Diagram, rows: list[list[Part]]) -> Scene:
     """A scene of pictures, each framed where the loupe is, and of the loupe's grids."""
-    shown, marks = diagram.shown, list(diagram.rings)
+    shown = diagram.shown
+    marks: list[Box] = []
     for part in (part for row in rows for part in row if part.image is not None):
         marks += frames(part, shown.outputs if part.name in ("y map", "dy map") else shown.inputs)
     notes = [] if shown.touching else ["These windows are too large to explain cell by cell."]

@@ -1,6 +1,7 @@
 """Parts made of pixels: photos, heat maps, and contact sheets of many channels."""
 
 import math
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from lesson_lib.views.grids import full_scale
 from lesson_lib.views.scene import Part
 
 SHARPNESS = 1.5  # pixels sent for each one on the screen
+SHADES = 51  # steps of opacity; more would only make the files larger
 THINNEST = 24  # a signal of one row stays visible
 LARGEST_GROWTH = 1.5  # padding can make a result any number of times larger than its input
 SHEET, SMALLEST_TILE, LARGEST_TILE = 272, 8, 68
@@ -55,13 +57,36 @@ def picture(
 def heat_map(
     name: str, title: str, values: Array, side: float, scale: float = 0, **options: Any
 ) -> Part:
-    """A plane too large for numbers, shaded as a grid would be."""
+    """A feature map or a gradient, shaded as a grid would be: zero is the page's colour."""
     shades = np.nan_to_num(values / (scale or full_scale(values))).clip(-1, 1)
-    hues = [options.get("hue", palette.VALUE), palette.NEGATIVE]
-    colours = np.array([[*bytes.fromhex(hue[1:]), 0] for hue in hues], np.uint8)
-    pixels = colours[(_reduced(shades, side) < 0).view(np.uint8)]
-    pixels[..., 3] = _bytes(255 * _reduced(np.abs(shades), side))  # opposite signs must not cancel
+    strengths = _reduced(np.abs(shades), side)  # opposite signs must not cancel
+    negative = _reduced(shades, side) < 0
+    pixels = _shaded(strengths, negative, options.get("hue", palette.VALUE))
     return _part(name, title, values, pixels, side, options)
+
+
+def map_stack(
+    name: str, title: str, maps: Array, side: float, scale: float = 0, **options: Any
+) -> Part:
+    """A few (C, H, W) maps, one behind another, with the first in front."""
+    parts = [heat_map(name, title, plane, side, scale, **options) for plane in maps]
+    pixels = np.concatenate([part.image for part in parts if part.image is not None])
+    return replace(parts[0], image=pixels, depth=len(maps))
+
+
+def with_dots(part: Part, gradient: Array, scale: float = 0) -> Part:
+    """A close-up with a dot on each cell whose gradient is not zero. The picture fades behind."""
+    sizes = np.nan_to_num(gradient / (scale or full_scale(gradient))).clip(-1, 1)
+    visible = np.sign(sizes) * np.abs(sizes).clip(0.01).round(2)
+    return replace(part, dots=visible.ravel().tolist())
+
+
+def _shaded(strengths: Array, negative: Array, hue: str) -> Array:
+    """RGBA pixels: the hue, or that of negative numbers, as opaque as each strength."""
+    colours = np.array([[*palette.rgb(hue), 0], [*palette.rgb(palette.NEGATIVE), 0]], np.uint8)
+    pixels = colours[negative.view(np.uint8)]
+    pixels[..., 3] = _bytes(np.round(strengths * SHADES) * (255 / SHADES))
+    return pixels
 
 
 @np.errstate(all="ignore")
@@ -82,7 +107,7 @@ def contact_sheet(name: str, title: str, maps: Array, ends: Array, original: Sha
     sheet[: len(maps), 1:-1, 1:-1, 1] = 255
     pixels = np.concatenate(np.concatenate(sheet.reshape(down, across, *sheet.shape[1:]), 1), 1)
     cell = wide / 2 + 1, tall / 2 + 1
-    return Part(name, title, (down, across), image=pixels, cell=cell, pickable=True)
+    return Part(name, title, (down, across), image=pixels, cell=cell, pickable=True, tiled=True)
 
 
 def stacked(maps: Array, step: int) -> Array:

@@ -1,6 +1,6 @@
 """The words beside a picture. Every number in them is read from the trace."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -19,42 +19,89 @@ DIVISORS = {
 
 
 def forward(shown: Excerpt, output: Cell) -> list[str]:
-    """Work out one cell of y."""
+    """Work out one cell of y in numbers. The second line names the cells."""
     window, spec = shown.window(output), shown.spec
-    start, y = at("y", output), shown.y.item(output)
-    result = equals(y, shown.digits(y))
+    y = shown.y.item(output)
+    result = _result(y, shown.digits(y))
     values = [tap.value for tap in window.taps if tap.kind == "real"]
     if spec.mode == "avg":
         total = _joined([term(value) for value in values], " + ")
-        why = DIVISORS.get(str(spec.divisor), "The divisor is fixed.")
-        plain_mean = len(values) == len(window.taps) == window.divisor
-        return [f"{start} = ({total}) / {window.divisor} {result}", *([] if plain_mean else [why])]
+        about = f"{at('y', output)} is the average of its window."
+        if not len(values) == len(window.taps) == window.divisor:
+            about += " " + DIVISORS.get(str(spec.divisor), "The divisor is fixed.")
+        return [f"({total}) / {window.divisor} {result}", about]
     if spec.mode == "pnorm":
         p = number(spec.p)
+        about = f"{at('y', output)} is the {p}-norm of its window."
         if spec.p == 2:
-            return [f"{start} = √({_joined([f'{term(v)}²' for v in values], ' + ')}) {result}"]
+            return [f"√({_joined([f'{term(v)}²' for v in values], ' + ')}) {result}", about]
         total = _joined([f"|{number(value)}|^{p}" for value in values], " + ")
-        return [f"{start} = ({total})^(1/{p}) {result}"]
+        return [f"({total})^(1/{p}) {result}", about]
     rivals = shown.rivals(output)
     won = [tap.cell in window.winners for tap in rivals]
     texts = [number(tap.value, shown.digits(tap.value)) for tap in rivals]
     texts = [bold(text) if winner else text for text, winner in zip(texts, won, strict=True)]
     working = _joined(texts, ", ", keep=won.index(True))
-    return [f"{start} = max({working}) {result}", _who_won(shown, window)]
+    return [f"max({working}) {result}", _who_won(shown, window)]
+
+
+def _result(value: float, digits: int = 3) -> str:
+    sign, text = equals(value, digits).split(" ")
+    return f"{sign} {bold(text)}"
 
 
 def _who_won(shown: Excerpt, window: Window) -> str:
-    best, edges = shown.y.item(window.output), shown.edges_from(window.output)
+    best = shown.y.item(window.output)
+    edges = shown.edges_from(window.output)
+    y = at("y", window.output)
     if len(window.winners) > 1:
-        return f"{len(window.winners)} cells tie, so each is a winner."
+        return f"{len(window.winners)} cells tie for {y}, so each is a winner."
     if not edges:
-        return "A zero in the padding wins."
+        return f"A zero in the padding wins {y}."
     winner = at("x", edges[0].input)
     if best != best:
-        return f"NaN counts as larger than every number, so {winner} wins."
+        return f"{y} = {winner}, because NaN counts as larger than every number."
     if sum(tap.kind == "real" and tap.value == best for tap in window.taps) > 1:
-        return f"A tie: {winner} comes first, so it wins."
-    return f"The winner is {winner}."
+        return f"{y} = {winner}. A tie: it comes first, so it wins."
+    return f"{y} = {winner}, the winner."
+
+
+def returned(shown: Excerpt, output: Cell) -> str:
+    """Say where one cell of dy goes, with no index notation."""
+    window, edges = shown.window(output), shown.edges_from(output)
+    start = f"The {bold(number(shown.dy.item(output)))}"
+    if not edges:
+        return f"{start} reaches no cell."
+    if shown.spec.mode == "pnorm":
+        return f"{start} is multiplied by each cell's derivative."
+    share = bold(number(shown.carried(edges[0])))
+    if shown.spec.mode == "avg":
+        return f"{start} is split: each cell gets {share}."
+    if len(window.winners) > 1:
+        return f"{start} is split: each winner gets {share}."
+    y = shown.y.item(output)
+    return f"{start} goes to the place where the {number(y, shown.digits(y))} was."
+
+
+def added(shown: Excerpt, output: Cell, received: Mapping[Cell, float]) -> str:
+    """The same, for a window that reaches cells which have `received` a gradient already."""
+    first, *others = shown.edges_from(output)
+    if others:
+        return f"The shares of the {bold(number(shown.dy.item(output)))} are added to the cells."
+    before, share = received[first.input], shown.carried(first)
+    total = f"{number(before)} + {bold(term(share))} {equals(before + share)}"
+    return f"The same cell won again, so the gradients add: {total}."
+
+
+def arrived(shown: Excerpt, cell: Cell) -> str:
+    """Say what one cell of dx gets, with no index notation."""
+    edges, total = shown.edges_into(cell), shown.dx.item(cell)
+    if not edges:
+        return "This cell gets no gradient."
+    if len(edges) == 1:
+        return f"This cell gets {bold(number(total))} from one window."
+    shares = _joined([term(shown.carried(edge)) for edge in edges], " + ", 6)
+    return f"{len(edges)} gradients add: {shares} {_result(total)}"
 
 
 def sent_back(shown: Excerpt, output: Cell) -> str:
@@ -80,18 +127,17 @@ def sent_back(shown: Excerpt, output: Cell) -> str:
     return f"{start} goes to {at('dx', edges[0].input)}."
 
 
-def read_by(shown: Excerpt, cell: Cell) -> str:
+def read_by(shown: Excerpt, cell: Cell) -> list[str]:
+    """Say which windows read one cell of x. The second line names the cells."""
     readers, value = shown.readers(cell), shown.x.item(cell)
-    start = f"{at('x', cell)} {equals(value, shown.digits(value))}"
+    start = f"This {bold(number(value, shown.digits(value)))}"
     if not readers:
-        return f"{start} is in no window: it is never read."
+        return [f"{start} is in no window.", f"{at('x', cell)} is never read."]
+    line = f"{start} is in {counted(len(readers), 'window')}"
+    if shown.spec.mode == "max":
+        line += f", and wins {len(shown.edges_into(cell)) or 'none'}"
     outputs = listed(at("y", output) for output in readers)
-    wins = (
-        f" It wins {len(shown.edges_into(cell)) or 'none'} of them."
-        if shown.spec.mode == "max"
-        else ""
-    )
-    return f"{start} is read by {counted(len(readers), 'window')}: {outputs}.{wins}"
+    return [f"{line}.", f"{at('x', cell)} is read by {outputs}."]
 
 
 def backward(shown: Excerpt, cell: Cell) -> str:
@@ -101,7 +147,7 @@ def backward(shown: Excerpt, cell: Cell) -> str:
         why = "it won no window" if shown.spec.mode == "max" else "the derivative at a zero is 0"
         return f"{start} = 0: {why if shown.readers(cell) else 'no window reads it'}."
     names = _joined([_weighted(shown, edge, at("dy", edge.output)) for edge in edges], " + ", 6)
-    shares = _joined([term(edge.weight * shown.dy.item(edge.output)) for edge in edges], " + ", 6)
+    shares = _joined([term(shown.carried(edge)) for edge in edges], " + ", 6)
     working = f" = {shares}" if len(edges) > 1 else ""
     return f"{start} = {names}{working} {equals(shown.dx.item(cell))}"
 
@@ -144,6 +190,9 @@ def _joined(terms: Sequence[str], joint: str, most: int = MOST_TERMS, keep: int 
     if len(terms) <= most:
         return joint.join(terms)
     pieces = []
-    for index in (kept := sorted({*range(most - 3), keep, len(terms) - 1})):
-        pieces += ["…"] * (index > 0 and index - 1 not in kept) + [terms[index]]
+    kept = sorted({*range(most - 3), keep, len(terms) - 1})
+    for index in kept:
+        if index > 0 and index - 1 not in kept:
+            pieces.append("…")
+        pieces.append(terms[index])
     return joint.join(pieces)

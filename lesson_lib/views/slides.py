@@ -67,7 +67,7 @@ def _after(scene: Scene, steps: Sequence[Focus]) -> Frame:
     """The picture as these steps leave it. The notes are about the finished one, so they go."""
     frame = replace(scene, rows=deepcopy(scene.rows), notes=())
     parts = frame.parts
-    for name, row, col, text, level in (change for step in steps for change in step.changes):
+    for name, row, col, text, level, _ in (change for step in steps for change in step.changes):
         if (position := parts[name].position(row, col)) is not None:
             parts[name].texts[position], parts[name].levels[position] = text, level
     return frame, steps[-1]

@@ -56,16 +56,16 @@ def comparison_scene(
     rows, marks = [], []
     for label, diagram in diagrams.items():
         results = [diagram.y_grid("" if small else "y in the frame")]
-        results += [replace(diagram.dx_grid("dx, if dy = 1"), link="")] * backward
+        results += [diagram.dx_grid("dx, if dy = 1")] * backward
         for part, cells in zip(results, unequal.values(), strict=True):
-            part.levels = [0] * len(part.levels)  # leave the colour to the differences
             marks += [box(part.name, cell, style="differs") for cell in part.cells() if cells[cell]]
         rows.append(
             [diagram.x_grid(f"{label}: {'input x' if small else 'x in the frame'}"), *results]
         )
-        marks += diagram.rings
     a = next(iter(diagrams.values()))
-    start = next((mark[:3] for mark in marks if mark[::5] == (a.y, "differs")), a.middle)
+    start = next(
+        (mark[:3] for mark in marks if (mark.part, mark.style) == (a.y, "differs")), a.middle
+    )
     scene = Scene(rows, notes=notes, marks=marks, start=start, gap=34)
     scene.explain = lambda part, cell: _explain(diagrams, part[:-2], cell)
     return scene if small else _under_maps(scene, first, second, backward)

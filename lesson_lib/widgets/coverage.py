@@ -51,9 +51,9 @@ def coverage_scene(x: Array, spec: PoolSpec, wins: bool) -> Scene:
         return focus
 
     return diagram.scene(
-        [[diagram.x_grid(), diagram.y_grid()], counts],
+        [[diagram.x_grid(winners=wins), diagram.y_grid()], counts],
         notes=notes,
-        marks=diagram.rings if wins else [],
+        marks=diagram.winners if wins else [],
         explain=explain,
         steps=lambda: _tally(diagram, counts[0], scale),
     )

@@ -14,7 +14,7 @@ from lesson_lib.views import palette, sentences
 from lesson_lib.views.diagram import Diagram
 from lesson_lib.views.excerpt import Excerpt, all_of
 from lesson_lib.views.grids import SMALL_CELL, grid
-from lesson_lib.views.scene import Box, Change, Focus, Part, Scene, box, merge, starting_from
+from lesson_lib.views.scene import Arrow, Box, Change, Focus, Part, Scene, box, merge, starting_from
 from lesson_lib.views.text import at, size
 from lesson_lib.widgets.shared.app import pooling_app
 from lesson_lib.widgets.shared.spec_controls import BASIC, SpecControls
@@ -40,7 +40,7 @@ def im2col_scene(x: Array, spec: PoolSpec, dy: Array) -> Scene:
     else:
         notes.append(f"The Jacobian is drawn for an x of up to {MOST_CELLS} cells.")
     rings = [
-        box("matrix", entry, style="ring")
+        box("matrix", entry, style="winner")
         for entry, tap in unfolded.taps.items()
         if tap.cell in diagram.shown.window(unfolded.outputs[entry[0]]).winners
     ]
@@ -86,7 +86,7 @@ class Unfolded:
         )
 
     def explain(self, part: str, cell: Cell) -> Focus | None:
-        if part == "y":
+        if part in ("y", "dy"):
             return self._window_focus(self.outputs.index(cell))
         if part == "matrix":
             return self._entry_focus(cell)
@@ -108,12 +108,13 @@ class Unfolded:
             lines = [line, sentences.forward(self.shown, output)[0]]
             boxes = [*diagram.window(output), strip, result]
             changes = [*self._fill(matrix, row), y.refill(output)]
-            forward.append(Focus(lines, boxes, [(window, strip), (strip, result)], changes))
+            arrows = [Arrow(window, strip), Arrow(strip, result)]
+            forward.append(Focus(lines, boxes, arrows, changes))
 
             line = f"Write {at('dy', output)} into row {row}; col2im adds the row to its window."
             source, strip = box("dy", output), self._row("d matrix", row)
             boxes = [source, strip, *diagram.window(output, "dx")]
-            arrows = [(source, strip), (strip, diagram.hull(output, "dx"))]
+            arrows = [Arrow(source, strip), Arrow(strip, diagram.hull(output, "dx"))]
             lines = [line, sentences.sent_back(self.shown, output)]
             backward.append(Focus(lines, boxes, arrows, [*self._fill(gradient, row), *running]))
         blanks = [blank for part in parts for blank in part.blanks()]
@@ -130,7 +131,10 @@ class Unfolded:
         slopes = box("jacobian", (row, 0), (row, self.shown.x.size - 1))
         ends = [box("y", output), box("dy", output), slopes]
         boxes = [*diagram.window(output), *diagram.window(output, "dx"), *strips, *ends]
-        arrows = [(diagram.hull(output), strips[0]), (strips[1], diagram.hull(output, "dx"))]
+        arrows = [
+            Arrow(diagram.hull(output), strips[0]),
+            Arrow(strips[1], diagram.hull(output, "dx")),
+        ]
         return Focus(lines, boxes, arrows)
 
     def _entry_focus(self, entry: Cell) -> Focus:
@@ -140,7 +144,9 @@ class Unfolded:
             return merge(row, Focus([f"Column {entry[1]} is outside the input, so it holds 0."]))
         line = f"Column {entry[1]} is a copy of {at('x', tap.cell)}."
         source = box("x", tap.cell, style="dashed")
-        return Focus([*row.lines, line], [*row.boxes, source], [(source, box("matrix", entry))])
+        return Focus(
+            [*row.lines, line], [*row.boxes, source], [Arrow(source, box("matrix", entry))]
+        )
 
     def _cell_focus(self, cell: Cell) -> Focus:
         copies = [entry for entry, tap in self.taps.items() if tap.cell == cell]
@@ -149,7 +155,7 @@ class Unfolded:
         boxes = [box(name, entry) for entry in copies for name in ("matrix", "d matrix")]
         column = cell[0] * self.shown.x.shape[1] + cell[1]
         slopes = box("jacobian", (0, column), (len(self.outputs) - 1, column), "dashed")
-        arrows = [(box("d matrix", entry), box("dx", cell)) for entry in copies]
+        arrows = [Arrow(box("d matrix", entry), box("dx", cell)) for entry in copies]
         boxes += [box("x", cell), box("dx", cell), slopes]
         return Focus([line, sentences.backward(self.shown, cell)], boxes, arrows)
 

@@ -73,7 +73,7 @@ def loops_scene(x: Array, spec: PoolSpec) -> Scene:
 
     interior = list(kinds.values()).count("interior")
     note = f"Interior windows: {interior}. Border windows: {len(kinds) - interior}."
-    rows = [[diagram.x_grid("input x"), y], [code["interior"]], [code["border"]]]
+    rows = [[diagram.x_grid("input x", winners=False), y], [code["interior"]], [code["border"]]]
     return diagram.scene(rows, notes=[note], marks=[], explain=explain, steps=steps, gap=24)
 
 
@@ -113,7 +113,7 @@ def _steps(diagram: Diagram, output: Cell, kind: str, result: Change) -> list[Fo
         if not (role := roles.get(line)):
             continue
         boxes = [*diagram.window(output), box("y", output), box(kind, (list(lines).index(line), 0))]
-        boxes.append(box("x", (int(state["winner"][0]), int(state["winner"][1])), style="ring"))
+        boxes.append(box("x", (int(state["winner"][0]), int(state["winner"][1])), style="winner"))
         best = bold(f"best = {_written(shown, state['best'])}")
         if role == "return":
             said = [f"Return {best}.", *sentences.forward(shown, output)]

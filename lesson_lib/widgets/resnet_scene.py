@@ -16,7 +16,7 @@ from lesson_lib.formulations.dispatch import DispatchPool
 from lesson_lib.views import sentences
 from lesson_lib.views.diagram import Diagram
 from lesson_lib.views.excerpt import LOUPE_SIDE, Excerpt
-from lesson_lib.views.scene import Box, Focus, Part, Scene, Spot, box, merge
+from lesson_lib.views.scene import Arrow, Box, Focus, Part, Scene, Spot, box, merge
 from lesson_lib.views.text import bold, equals, size
 from lesson_lib.widgets import resnet_pictures as pictures
 from lesson_lib.widgets.resnet_pictures import CARDS, ENLARGED, MEANS_ACROSS, SCALE, Answer, image
@@ -80,10 +80,12 @@ class Drawing:
             marks.append(box("classes", (self.answer.listed.index(self.answer.label), 0)))
         close = self._gradient_parts() if self.backward else self._map_parts(x[0], y[0])
         if loupe := self._loupe():
-            marks += [box("x", cell, style="ring") for cell in self.one.window(self.output).winners]
+            marks += [
+                box("x", cell, style="winner") for cell in self.one.window(self.output).winners
+            ]
         edges = [*pairwise(map(_top_edge, whole[:6]))]
         edges += pairwise(map(_top_edge, close[::-1] if self.backward else close[1:]))
-        flow, window = Focus([], arrows=edges), self._window_focus()
+        flow, window = Focus([], arrows=[Arrow(*edge) for edge in edges]), self._window_focus()
         shown = [part.name for part in whole + close + loupe]
         narrow = NARROW_BACKWARD if self.backward else NARROW_FORWARD
         rule = RULES.get(self.placed.spec.mode)

@@ -18,7 +18,7 @@ from lesson_lib.phrases import counted, number
 from lesson_lib.views import palette
 from lesson_lib.views.excerpt import Centre, place_for_drawing
 from lesson_lib.views.grids import full_scale, levels
-from lesson_lib.views.scene import Box, Focus, Part, Scene, box, starting_from
+from lesson_lib.views.scene import Arrow, Box, Focus, Part, Scene, box, starting_from
 from lesson_lib.views.text import equals, size
 from lesson_lib.widgets.shared.app import App
 from lesson_lib.widgets.shared.controls import Control, choice
@@ -152,7 +152,7 @@ def _steps(parts: list[Part], gradients: list[Array], fields: list[Box]) -> list
         reached = counted(np.count_nonzero(gradients[index]), "cell")
         total = number(gradients[index].sum())
         line = f"At “{part.title}” the gradient is in {reached}, and sums to {total}."
-        arrows = [(above, fields[index]) for above in fields[index + 1 : index + 2]]
+        arrows = [Arrow(above, fields[index]) for above in fields[index + 1 : index + 2]]
         steps.append(Focus([line], arrows=arrows, changes=changes))
     return starting_from([blank for part in parts for blank in part.blanks()], steps)
 

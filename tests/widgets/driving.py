@@ -10,7 +10,10 @@ import ipywidgets
 import numpy as np
 
 from lesson_lib.views.canvas import Canvas
+from lesson_lib.views.scene import Part
 from lesson_lib.widgets.shared.notebook import NotebookWidget
+
+EMPTY_PART = vars(Part("", "", (0, 0)))  # the message leaves out empty fields
 
 
 def descendants(widget):
@@ -51,7 +54,7 @@ def sweep(view):
 
 def scene(view):
     sent = json.loads(canvas(view).scene)
-    return sent | {"parts": {part["name"]: part for part in sent["parts"]}}
+    return sent | {"parts": {part["name"]: EMPTY_PART | part for part in sent["parts"]}}
 
 
 def details(view):

@@ -1,77 +1,122 @@
-// A part's cells, and painting them on a <canvas>: a thousand SVG nodes would hold up a slider.
+// Paints a grid on a <canvas>: a thousand SVG nodes would hold up a slider.
 
 const LETTER = 6.2; // the least room for one in a cell
-const FAINT = 0.65; // the ink of zeros and of padding
+const FAINT = 0.55; // the ink of zeros and of padding
+const GREY = "#789";
 const LONGEST_BITMAP = 4096; // a phone leaves a larger canvas blank
 const HATCHINGS = { padding: { opacity: 0.3, dashes: [] }, overhang: { opacity: 0.9, dashes: [1, 4] } };
 
-/** Each cell's box, text and fill. Where `changes` has a [text, level] at its position, that counts. */
-export function cellsOf({ palette: [negative, , strongest] }, part, changes) {
-  const { style, cell: [wide, tall], shape: [, cols] } = part;
-  const inset = style === "code" ? 0 : 1;
-  return part.texts.map((finished, at) => {
-    const [text, level] = changes[at] ?? [finished, part.levels[at]];
-    const [x, y] = [(at % cols) * wide + inset, Math.floor(at / cols) * tall + inset];
-    const box = { x, y, width: wide - 2 * inset, height: tall - 2 * inset };
-    const [filled, size] = [{ ...box }, Math.abs(level)];
-    if (style === "bar") filled.width *= size;
-    if (style === "column") [filled.y, filled.height] = [y + box.height * (1 - size), box.height * size];
-    const opacity = strongest * (style === "shade" ? size : Math.sign(size));
-    return { box, text, filled, opacity, hue: level < 0 ? negative : part.hue, hatched: part.hatched[at] };
-  });
+/** `changes` has the { text, level, hue, tinted } that replace a cell's own, by its position. */
+export function paintGrid(canvas, part, changes, palette, { density, ink, family }) {
+  const pen = penFor(canvas, part.frame, density);
+  const [wide, tall] = part.frame.cell;
+  const gap = Math.min(Math.max(0.07 * Math.min(wide, tall), 1), 5);
+  const radius = 0.14 * Math.min(wide, tall);
+  const cells = part.texts.map((text, at) => ({
+    x: (at % part.shape[1]) * wide + gap / 2,
+    y: Math.floor(at / part.shape[1]) * tall + gap / 2,
+    width: wide - gap,
+    height: tall - gap,
+    radius,
+    text,
+    level: part.levels[at],
+    hue: part.hues[at],
+    tinted: part.hues.length > 0,
+    hatched: part.hatched[at],
+    ...changes[at],
+  }));
+  for (const cell of cells) {
+    if (cell.tinted) tint(pen, cell, palette);
+    else shade(pen, cell, part, palette);
+  }
+  for (const kind in HATCHINGS) {
+    const hatched = cells.filter((cell) => cell.hatched === kind);
+    hatch(pen, hatched, HATCHINGS[kind]);
+  }
+  write(pen, cells, part.frame, ink, family);
 }
 
-/** Paint a grid of numbers, with one pixel of the bitmap for each one of the screen. */
-export function paintGrid(canvas, part, cells, { zoom, density, ink, family }) {
-  const [width, height] = [part.shape[1] * part.cell[0], part.shape[0] * part.cell[1]];
-  const scale = Math.min(zoom * density, LONGEST_BITMAP / Math.max(width, height));
-  makeRoom(canvas, Math.ceil(width * scale), Math.ceil(height * scale));
-  const pixels = { left: part.corner[0], top: part.corner[1], width: canvas.width / scale, height: canvas.height / scale };
-  for (const side in pixels) canvas.style[side] = `${pixels[side] * zoom}px`;
-
+/** An empty bitmap over the frame, with one pixel for each one of the screen. */
+function penFor(canvas, frame, density) {
+  const scale = Math.min(density, LONGEST_BITMAP / Math.max(frame.width, frame.height));
+  const width = Math.ceil(frame.width * scale);
+  const height = Math.ceil(frame.height * scale);
+  // A new bitmap is slow to make, so one that is a little too large is kept.
+  const fits = (has, needs) => needs <= has && has <= 1.5 * needs;
+  if (!fits(canvas.width, width) || !fits(canvas.height, height)) Object.assign(canvas, { width, height });
+  const pixels = { left: frame.x, top: frame.y, width: canvas.width / scale, height: canvas.height / scale };
+  for (const side in pixels) canvas.style[side] = `${pixels[side]}px`;
   const pen = canvas.getContext("2d");
   pen.resetTransform();
   pen.clearRect(0, 0, canvas.width, canvas.height);
   pen.scale(scale, scale);
-  fill(pen, cells, ({ box }) => [box, "#888", 0.12]);
-  for (const kind in HATCHINGS) hatch(pen, cells.filter(({ hatched }) => hatched === kind), HATCHINGS[kind]);
-  fill(pen, cells, ({ filled, hue, opacity }) => [filled, hue, opacity]);
-  Object.assign(pen, { fillStyle: ink, textAlign: "center" });
-  write(pen, cells, part, family);
+  return pen;
 }
 
-/** A new bitmap is slow to make, so one that is a little too large is kept. */
-function makeRoom(canvas, width, height) {
-  const fits = (has, needs) => needs <= has && has <= 1.5 * needs;
-  if (!fits(canvas.width, width) || !fits(canvas.height, height)) Object.assign(canvas, { width, height });
+/** A window's cell: plain, pale, solid, or pale with its share filled from below. */
+function tint(pen, cell, palette) {
+  if (!cell.hue) return fill(pen, cell, GREY, cell.hatched ? 0.04 : 0.11);
+  if (cell.level >= 1) return fill(pen, cell, cell.hue, 1);
+  fill(pen, cell, cell.hue, palette.pale);
+  if (cell.level > 0) fill(pen, lowest(cell, cell.level), cell.hue, cell.level > 0.3 ? 0.4 : 1);
 }
 
-function fill(pen, cells, paintOf) {
-  for (const [{ x, y, width, height }, colour, opacity] of cells.map(paintOf)) {
-    [pen.fillStyle, pen.globalAlpha] = [colour, opacity];
-    pen.fillRect(x, y, width, height);
+/** A cell on the scale of its part, where zero is the page's colour. */
+function shade(pen, cell, part, palette) {
+  const size = Math.abs(cell.level);
+  const hue = cell.level < 0 ? palette.negative : part.hue;
+  if (size < 0.2 || part.style === "column") {
+    trace(pen, cell, GREY, 0.28);
+    pen.stroke();
   }
+  if (size && part.style === "column") fill(pen, lowest(cell, size), hue, palette.strongest);
+  else if (size) fill(pen, cell, hue, size * palette.strongest);
+}
+
+function lowest(cell, share) {
+  const height = Math.max(cell.height * share, 2);
+  return { ...cell, y: cell.y + cell.height - height, height, radius: [0, 0, cell.radius, cell.radius] };
+}
+
+function fill(pen, cell, colour, opacity) {
+  trace(pen, cell, colour, opacity);
+  pen.fill();
+}
+
+function trace(pen, { x, y, width, height, radius }, colour, opacity) {
+  pen.fillStyle = colour;
+  pen.strokeStyle = colour;
+  pen.globalAlpha = opacity;
+  pen.beginPath();
+  pen.roundRect(x, y, width, height, radius);
 }
 
 function hatch(pen, cells, { opacity, dashes }) {
-  Object.assign(pen, { strokeStyle: "#888", globalAlpha: opacity });
-  pen.setLineDash(dashes);
-  const stripes = ({ box: { x, y, width, height } }) =>
-    [0.2, 0.5, 0.83].map((share) => {
-      const [w, h] = [width * share, height * share];
+  const stripes = ({ x, y, width, height }) =>
+    [0.33, 0.78].map((share) => {
+      const w = width * share;
+      const h = height * share;
       return `M${x} ${y + h}L${x + w} ${y}M${x + width} ${y + height - h}L${x + width - w} ${y + height}`;
     });
+  Object.assign(pen, { strokeStyle: GREY, globalAlpha: opacity });
+  pen.setLineDash(dashes);
   pen.stroke(new Path2D(cells.flatMap(stripes).join("")));
+  pen.setLineDash([]);
 }
 
-function write(pen, cells, part, family) {
-  let font;
-  for (const { box, text, hatched } of cells) {
-    const size = hatched ? 11 : part.font;
-    if (size !== font) pen.font = `${size}px ${family}`; // setting it is slow
-    font = size;
-    pen.globalAlpha = hatched || text === "0" ? FAINT : 1;
-    const shown = text.length * LETTER > part.cell[0] ? "…" : text; // pointing will show it
-    pen.fillText(shown, box.x + box.width / 2, box.y + box.height / 2 + 0.36 * size);
+function write(pen, cells, frame, ink, family) {
+  let current;
+  pen.textAlign = "center";
+  for (const { x, y, width, height, text, hatched, tinted, hue, level } of cells) {
+    const solid = tinted && hue && level >= 1;
+    const size = hatched ? Math.max(11, 0.75 * frame.font) : frame.font;
+    const font = `${solid ? 700 : 400} ${size}px ${family}`;
+    if (font !== current) pen.font = font; // setting it is slow
+    current = font;
+    pen.fillStyle = solid ? "#fff" : ink;
+    pen.globalAlpha = !solid && (hatched || text === "0") ? FAINT : 1;
+    const raised = tinted && level > 0 && level <= 0.3 ? (level * height) / 3 : 0; // clear of its band
+    const shown = text.length * LETTER > frame.cell[0] ? "…" : text; // pointing will show it
+    pen.fillText(shown, x + width / 2, y + height / 2 + 0.36 * size - raised, width);
   }
 }

@@ -25,13 +25,20 @@ export function button(parent, text, label, action) {
   return node;
 }
 
+/** A button that shows a path of 16 by 16 pixels. */
+export function iconButton(parent, path, label, action) {
+  const node = button(parent, "", label, action);
+  shape(shape(node, "svg", { viewBox: "0 0 16 16", class: "pl-icon" }), "path", { d: path });
+  return node;
+}
+
 /** Fill a box with lines of text. Pieces between two \x02 characters are bold. */
 export function writeLines(parent, lines) {
   parent.replaceChildren();
   for (const line of lines) {
     const paragraph = element(parent, "div", "pl-line");
-    line.split("\x02").forEach((piece, i) => {
-      if (piece) element(paragraph, i % 2 ? "b" : "span", "", piece);
-    });
+    for (const [index, piece] of line.split("\x02").entries()) {
+      if (piece) element(paragraph, index % 2 ? "b" : "span", "", piece);
+    }
   }
 }

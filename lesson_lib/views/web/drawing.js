@@ -1,42 +1,40 @@
-// Draws the parts and marks of a scene that views/encode.py has sent.
+// Draws one part of a scene, and the titles, panels and pointers around the parts.
 
-import { cellsOf, paintGrid } from "./cells.js";
+import { STACK_STEP } from "./blocks.js";
+import { paintGrid } from "./cells.js";
 import { element, shape } from "./dom.js";
-import { outline, position, route } from "./layout.js";
-
-const LINE_STYLES = ["code", "text", "bar"];
+import { isGrid, isListing } from "./message.js";
 
 /** One part's nodes, kept from scene to scene, and drawn again only when the part has changed. */
 export class Drawing {
   constructor(underlay, layer, name) {
     this.bitmap = element(underlay, "canvas");
     this.group = shape(layer, "g");
-    this.bitmap.dataset.part = this.group.dataset.part = name;
+    this.bitmap.dataset.part = name;
+    this.group.dataset.part = name;
   }
 
-  show(scene, part, changes, look) {
+  show(part, changes, palette, room) {
     const { image, ...rest } = part;
-    const key = JSON.stringify([rest, changes, look]);
+    const key = JSON.stringify([rest, changes, room]);
     if (key === this.key && image === this.image) return;
-    [this.key, this.image] = [key, image];
+    this.key = key;
+    this.image = image;
 
     const { group } = this;
-    const frame = { width: part.shape[1] * part.cell[0], height: part.shape[0] * part.cell[1] };
-    const isGrid = !image && part.texts.length > 0 && !LINE_STYLES.includes(part.style);
-    group.setAttribute("transform", `translate(${part.corner})`);
-    group.setAttribute("font-size", part.font);
+    const { x, y, width, height, font } = part.frame;
+    group.setAttribute("transform", `translate(${x} ${y})`);
+    group.setAttribute("font-size", font);
     group.setAttribute("class", `pl-${part.style}`);
-    group.classList.toggle("pl-editable", part.editable);
-    group.classList.toggle("pl-pickable", part.pickable);
-    group.classList.toggle("pl-follows", part.follows);
+    for (const trait of ["editable", "pickable"]) group.classList.toggle(`pl-${trait}`, Boolean(part[trait]));
     group.replaceChildren();
-    shape(group, "text", { y: -11, class: "pl-title" }).textContent = part.title;
-    shape(group, "rect", { ...frame, class: image ? "pl-area pl-ground" : "pl-area" });
-    this.bitmap.hidden = !isGrid;
-    if (isGrid) paintGrid(this.bitmap, part, cellsOf(scene, part, changes), look);
-    else if (image) drawImage(group, part, frame);
-    else if (part.texts.length) drawLines(group, cellsOf(scene, part, changes));
-    drawChart(group, part, frame);
+    shape(group, "rect", { width, height, class: "pl-area" });
+    this.bitmap.hidden = !isGrid(part);
+    if (isGrid(part)) paintGrid(this.bitmap, part, changes, palette, room);
+    else if (image) drawImages(group, part);
+    else if (isListing(part)) drawListing(group, part, changes, palette);
+    drawDots(group, part, palette);
+    drawChart(group, part);
   }
 
   remove() {
@@ -45,21 +43,51 @@ export class Drawing {
   }
 }
 
-function drawImage(group, { image, cell, name }, frame) {
-  const node = shape(group, "image", { ...frame, href: image, preserveAspectRatio: "none" });
-  node.style.imageRendering = cell[0] >= 1 && !name.endsWith(" sheet") ? "pixelated" : "auto";
-}
-
-/** Lines of code and words are few, so they stay text that the browser can find. */
-function drawLines(group, cells) {
-  for (const { box, text, filled, hue, opacity } of cells) {
-    shape(group, "rect", { ...box, class: "pl-ground" });
-    if (opacity) shape(group, "rect", { ...filled, fill: hue, "fill-opacity": opacity });
-    shape(group, "text", { x: box.x + 6, y: box.y + box.height / 2, class: "pl-cell" }).textContent = text;
+/** The image holds `depth` maps from top to bottom. Each is cut out, from the back to the front. */
+function drawImages(group, { image, pixels, depth, tiled, dots, frame: { width, height } }) {
+  for (let map = depth - 1; map >= 0; map--) {
+    const card = { x: map * STACK_STEP, y: -map * STACK_STEP, width, height };
+    if (!tiled) shape(group, "rect", { ...card, class: "pl-card" });
+    const opening = shape(group, "svg", card);
+    const whole = { y: -map * height, width, height: depth * height, opacity: dots.length ? 0.4 : 1 };
+    const node = shape(opening, "image", { ...whole, href: image, preserveAspectRatio: "none" });
+    node.style.imageRendering = width >= 1.5 * pixels[1] ? "pixelated" : "auto";
   }
 }
 
-function drawChart(group, { strokes, labels }, { width, height }) {
+/** Lines of code and words are few, so they stay text that the browser can find. */
+function drawListing(group, part, changes, palette) {
+  const { width, height, tops, pieces, font } = part.frame;
+  if (part.style === "code") shape(group, "rect", { width, height, rx: 6, class: "pl-ground" });
+  for (const [row, lines] of pieces.entries()) {
+    const band = { y: tops[row] + 1, width, height: tops[row + 1] - tops[row] - 2, rx: 4 };
+    const level = changes[row]?.level ?? part.levels[row];
+    const fill = changes[row]?.hue || (level < 0 ? palette.negative : part.hue);
+    const size = Math.abs(level);
+    if (part.style !== "code") shape(group, "rect", { ...band, class: "pl-ground" });
+    if (size && part.style === "bar") {
+      shape(group, "rect", { ...band, width: width * size, fill, "fill-opacity": palette.strongest });
+    } else if (size) shape(group, "rect", { ...band, fill, "fill-opacity": size * palette.strongest });
+    const changed = changes[row]?.text ?? part.texts[row];
+    for (const [index, line] of (changed === part.texts[row] ? lines : [changed]).entries()) {
+      const y = tops[row] + part.frame.cell[1] / 2 + index * 1.25 * font;
+      shape(group, "text", { x: 6, y, class: "pl-cell" }).textContent = line;
+    }
+  }
+}
+
+/** A dot's area is its gradient's size. A negative one is a ring, so that it reads without colour. */
+function drawDots(group, { dots, shape: [, cols], frame: { cell } }, palette) {
+  for (const [at, dot] of dots.entries()) {
+    if (!dot) continue;
+    const r = Math.max(0.46 * Math.min(...cell) * Math.sqrt(Math.abs(dot)), 1.6);
+    const centre = { cx: ((at % cols) + 0.5) * cell[0], cy: (Math.floor(at / cols) + 0.5) * cell[1] };
+    const ring = { r: 0.78 * r, fill: "none", stroke: palette.negative, "stroke-width": Math.max(0.44 * r, 1) };
+    shape(group, "circle", { ...centre, ...(dot > 0 ? { r, fill: palette.gradient } : ring) });
+  }
+}
+
+function drawChart(group, { strokes, labels, frame: { width, height } }) {
   for (const [fractions, hue, thickness, dashes] of strokes) {
     const points = fractions.map(([x, y]) => [x * width, y * height]).join(" ");
     const line = { fill: "none", stroke: hue, "stroke-width": thickness, "stroke-dasharray": dashes };
@@ -70,24 +98,14 @@ function drawChart(group, { strokes, labels }, { width, height }) {
   }
 }
 
-export function drawMarks(layer, scene, boxes, arrows = []) {
-  for (const box of boxes) {
-    const [pixels, [name, row, col, , , style]] = [outline(scene, box), box];
-    if (!pixels) continue;
-    const { x, y, width, height } = pixels;
-    if (style === "ring") {
-      // A circle would touch a long number, so that gets a frame with round corners.
-      const part = scene.byName[name];
-      const rx = part.texts[position(part, row, col)].length < 3 ? Math.min(width, height) / 2 - 1.5 : 5;
-      shape(layer, "rect", { x: x + 1.5, y: y + 1.5, width: width - 3, height: height - 3, rx, class: "pl-ring" });
-    } else {
-      shape(layer, "rect", { ...pixels, rx: 3, class: `pl-${style}`, "data-on": name });
-    }
-    if (style === "differs") shape(layer, "path", { d: `M${x} ${y}h8l-8 8z`, class: "pl-corner" });
+export function drawPage(layer, { panels, pointers, texts }) {
+  layer.replaceChildren();
+  for (const panel of panels) shape(layer, "rect", { ...panel, rx: 10, class: "pl-panel" });
+  for (const { x, y, degrees } of pointers) {
+    const transform = `translate(${x} ${y}) rotate(${degrees})`;
+    shape(layer, "path", { d: "M-5 0H5M1 -4L5 0L1 4", transform, class: "pl-pointer" });
   }
-  for (const arrow of arrows.map(([source, target]) => route(scene, source, target))) {
-    if (!arrow) continue;
-    shape(layer, "path", { d: arrow.line, class: "pl-arrow" });
-    shape(layer, "path", { d: arrow.head, class: "pl-arrowhead" });
+  for (const { text, className, x, y, align = "middle" } of texts) {
+    shape(layer, "text", { x, y, class: className, "text-anchor": align }).textContent = text;
   }
 }

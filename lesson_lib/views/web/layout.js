@@ -1,83 +1,165 @@
-// Where the parts, marks and arrows go, in the room that there is. No text is ever shrunk:
-// rows wrap, and what is still too wide scrolls. views/layout.py does this for saved figures.
+// Where everything goes: centred, and as large as the room allows. Rows that are too wide wrap.
+// views/layout.py does this for saved figures.
 
-const [TITLE, MARGIN, NARROWEST, WIDE] = [24, 4, 230, 780];
-const PHOTO_SHARE = 0.6; // of the room, so that a photo pooled to half its width fits beside it
-const ruler = document.createElement("canvas").getContext("2d");
+import { columnBlock, LINE, partBlock, sum } from "./blocks.js";
 
-/** Give each part a corner, and return the size of the whole. */
-export function arrange(scene, room, titleFont) {
-  ruler.font = titleFont;
-  for (const part of scene.parts) part.fullCell ??= part.cell;
-  const photo = scene.parts.find((part) => part.elastic && part.image);
-  const scale = photo && Math.min(1, (PHOTO_SHARE * (room - 2 * MARGIN)) / (photo.shape[1] * photo.fullCell[0]));
-  for (const part of scene.parts) {
-    const fitted = Math.min(part.fullCell[0], Math.max(room - 2 * MARGIN, NARROWEST));
-    if (part.elastic) part.cell = part.image ? part.fullCell.map((side) => side * scale) : [fitted, part.cell[1]];
-    part.room = part.indent + Math.max(part.shape[1] * part.cell[0], ruler.measureText(part.title).width);
+const MARGIN = 8;
+const ROW_GAP = 16;
+const WIDE = 780; // in less room, a scene's `narrow` rows are used
+const SMALL_ZOOM = 0.72; // a row wraps if it does not fit at this zoom
+const LEAST_ZOOM = 0.3;
+const STAGE_GAP = 26; // for an arrow
+
+/** Give each part a `frame`. Return the page: its size, and its texts, panels and stage arrows. */
+export function arrange(scene, surroundings) {
+  const room = { ...surroundings, width: surroundings.width - 2 * MARGIN };
+  let rows = scene.rows;
+  if (room.width < WIDE && scene.narrow.length) rows = scene.narrow.map((items) => ({ items }));
+  let plan = bestPlan(scene, rows, room);
+  if (scene.joins && rows.length > 1) {
+    const joined = { items: rows.slice(-2).flatMap((row) => row.items) };
+    const other = bestPlan(scene, [...rows.slice(0, -2), joined], room);
+    const better = plan.height > room.height || other.zoom > 1.05 * plan.zoom;
+    if (better && other.lines.length < plan.lines.length && other.zoom >= room.leastZoom - 0.15) plan = other;
   }
-  const names = room < WIDE && scene.narrow.length ? scene.narrow : scene.rows;
-  const rows = names.map((row) => row.map((name) => scene.byName[name]));
-  const size = { width: 0, height: 0 };
-  for (const row of rows) {
-    const alike = scene.narrow.length ? [row] : rows.filter((other) => other.length === row.length);
-    const inLine = row.map((_, column) => Math.max(...alike.map((other) => other[column].room)));
-    const spare = room - 2 * MARGIN - inLine.reduce((sum, width) => sum + width);
-    const gap = Math.min(scene.gap, Math.max(spare / Math.max(row.length - 1, 1), scene.narrow.length ? 6 : 22));
-    const wraps = spare < gap * (row.length - 1) - 0.5;
-    let [left, top] = [MARGIN, size.height + TITLE];
-    row.forEach((part, column) => {
-      const width = wraps ? part.room : inLine[column];
-      if (left > MARGIN && left + width + MARGIN > room + 0.5) [left, top] = [MARGIN, size.height + TITLE];
-      part.corner = [left + part.indent, top];
-      size.width = Math.max(size.width, left + width + MARGIN);
-      const lowest = Math.max(1, ...part.labels.map(([[, y]]) => y)); // some are below it
-      size.height = Math.max(size.height, top + lowest * part.shape[0] * part.cell[1] + 2 * MARGIN);
-      left += width + gap;
-    });
+  const width = Math.max(plan.width, room.width) + 2 * MARGIN;
+  const page = { width, height: plan.height + 2 * MARGIN, texts: [], panels: [], pointers: [] };
+  let top = MARGIN;
+  for (const line of plan.lines) {
+    line.place(width / 2, top, page);
+    top += line.height + ROW_GAP;
   }
-  return size;
+  return page;
 }
 
-/** Where a cell is in a part's texts and levels, or -1 if the part does not show it. */
-export function position(part, row, col) {
-  const [down, across] = [row - part.origin[0], col - part.origin[1]];
-  const shown = down >= 0 && down < part.shape[0] && across >= 0 && across < part.shape[1];
-  return shown ? down * part.shape[1] + across : -1;
-}
-
-/** The visible pixels of a box of cells, or null. */
-export function outline(scene, [name, top, left, bottom, right]) {
-  const part = scene.byName[name];
-  if (!part) return null;
-  const [row, col] = [Math.max(top - part.origin[0], 0), Math.max(left - part.origin[1], 0)];
-  const rows = Math.min(bottom - part.origin[0] + 1, part.shape[0]) - row;
-  const cols = Math.min(right - part.origin[1] + 1, part.shape[1]) - col;
-  if (rows < 1 || cols < 1) return null;
-  const [wide, tall] = part.cell;
-  const [x, y] = [part.corner[0] + col * wide, part.corner[1] + row * tall];
-  return { x, y, width: cols * wide, height: rows * tall };
-}
-
-/**
- * An arrow between parts that are side by side, or null. It keeps to the lines between cells, so
- * it crosses no digit: straight to the first part's edge, a curve across the gap, and straight on.
- */
-export function route(scene, source, target) {
-  const [from, to] = [outline(scene, source), outline(scene, target)];
-  if (!from || !to || scene.byName[source[0]].corner[1] !== scene.byName[target[0]].corner[1]) return null;
-  const middle = (box) => box.y + box.height / 2;
-  const end = ([name], own, other) => {
-    const { corner, shape, cell } = scene.byName[name];
-    const onRight = other.x > own.x;
-    const [x, edge] = [own.x + onRight * own.width, corner[0] + onRight * shape[1] * cell[0]];
-    const y = Math.abs(x - edge) < 1 ? middle(own) : own.y + (middle(other) >= middle(own)) * own.height;
-    return { x: Math.abs(x - edge) < 1 ? edge : x, edge, y };
+/** The largest zoom that needs no more lines than a small one does. */
+function bestPlan(scene, rows, room) {
+  const stages = new Map(rows.filter((row) => row.flow).map((row) => [row, stagesLine(scene, row, room)]));
+  const planAt = (zoom) => {
+    const blocks = rows.map((row) => (row.flow ? [] : row.items.map((item) => blockOf(scene, item, zoom, room))));
+    const gap = scene.gap * Math.min(zoom, 1.2);
+    const lines = rows.flatMap((row, index) => stages.get(row) ?? rowLines(blocks[index], blocks, gap, room));
+    const width = Math.max(0, ...lines.map((line) => line.width));
+    return { zoom, lines, width, height: sum(lines.map((line) => line.height)) + ROW_GAP * Math.max(lines.length - 1, 0) };
   };
-  const [a, b] = [end(source, from, to), end(target, to, from)];
-  const [half, sign] = [(a.edge + b.edge) / 2, Math.sign(to.x - from.x)];
-  const oneCell = source[1] === source[3] && source[2] === source[4]; // a corner alone names four
-  const tail = a.x === a.edge || !oneCell ? `M${a.x} ${a.y}` : `M${a.x - 5 * sign} ${a.y + 5 * Math.sign(middle(from) - a.y)}L${a.x} ${a.y}`;
-  const line = `${tail}H${a.edge}C${half} ${a.y} ${half} ${b.y} ${b.edge - 7 * sign} ${b.y}H${b.x - 6 * sign}`;
-  return { line, head: `M${b.x} ${b.y}l${-8 * sign} 4v-8z` };
+  const fewest = planAt(SMALL_ZOOM).lines.length;
+  const fits = ({ zoom, lines, width, height }) =>
+    lines.length <= fewest && width <= room.width + 0.5 && (height <= room.height || zoom <= room.leastZoom);
+  return planAt(largest(LEAST_ZOOM, room.mostZoom, (zoom) => fits(planAt(zoom))));
+}
+
+/** The largest number between two ends that passes a test, found by halving. */
+function largest(least, most, passes) {
+  if (passes(most)) return most;
+  let low = least;
+  let high = most;
+  while (high - low > 0.02) {
+    const middle = (low + high) / 2;
+    if (passes(middle)) low = middle;
+    else high = middle;
+  }
+  return low;
+}
+
+function blockOf(scene, item, zoom, room) {
+  if (item.parts) return columnBlock(item, scene, zoom, room);
+  return partBlock(scene.byName.get(item), zoom, room);
+}
+
+/** One line, in columns with the rows of equal length; or, if that is too wide, several even lines. */
+function rowLines(blocks, rows, gap, room) {
+  const fits = (widths) => sum(widths) + gap * (widths.length - 1) <= room.width + 0.5;
+  const widthsOf = (some) => some.map((block) => block.width);
+  const alike = rows.filter((row) => row.length === blocks.length);
+  const shared = blocks.map((_, column) => Math.max(...alike.map((row) => row[column].width)));
+  if (!blocks.length) return [];
+  if (fits(shared)) return [lineOf(blocks, shared, gap, room)];
+  for (let count = 1; ; count++) {
+    const each = Math.ceil(blocks.length / count);
+    const groups = [];
+    for (let first = 0; first < blocks.length; first += each) groups.push(blocks.slice(first, first + each));
+    if (each === 1 || groups.every((group) => fits(widthsOf(group)))) {
+      return groups.map((group) => lineOf(group, widthsOf(group), gap, room));
+    }
+  }
+}
+
+/** Spare room widens the gaps. Columns line up their headings, and parts their middles. */
+function lineOf(blocks, widths, leastGap, room) {
+  const gaps = blocks.length - 1;
+  const gap = Math.max(leastGap, Math.min(2.4 * leastGap, (room.width - sum(widths)) / (gaps + 1)));
+  const bands = sharedBands(blocks);
+  const place = (centre, top, page) => {
+    let left = centre - (sum(widths) + gaps * gap) / 2;
+    for (const [column, block] of blocks.entries()) {
+      const x = left + (widths[column] - block.width) / 2;
+      if (block.isColumn) block.place(x, top, page, bands);
+      else block.place(x, top + bands.above - block.bands.above + (bands.body - block.bands.body) / 2, page);
+      left += widths[column] + gap;
+    }
+  };
+  return { width: sum(widths) + gaps * leastGap, height: sum(Object.values(bands)), place };
+}
+
+function sharedBands(blocks) {
+  const tallest = (band) => Math.max(...blocks.map((block) => block.bands[band]));
+  return { above: tallest("above"), body: tallest("body"), below: tallest("below") };
+}
+
+/** Stages have a zoom of their own, and run from top to bottom where they do not fit across. */
+function stagesLine(scene, { items, flow }, room) {
+  const parts = items.map((name) => scene.byName.get(name));
+  const blocksAt = (zoom, textWidth) => parts.map((part) => partBlock(part, zoom, room, textWidth));
+  const widthOf = (blocks) => sum(blocks.map((block) => block.width + STAGE_GAP)) - STAGE_GAP;
+  for (const share of [1, 0.6]) {
+    const textWidth = share * (room.width / parts.length - STAGE_GAP / 2);
+    const fits = (zoom) => widthOf(blocksAt(zoom, textWidth)) <= room.width;
+    if (fits(0.55)) return stagesAcross(blocksAt(largest(0.55, 1.3 * room.unit, fits), textWidth), flow, room);
+  }
+  const pictureWidth = Math.min(0.4 * room.width, 130);
+  const widest = Math.max(...blocksAt(1).map((block) => block.body.width));
+  return stagesDown(blocksAt(Math.min(1, pictureWidth / widest), 0.5 * room.width), flow, room);
+}
+
+function stagesAcross(blocks, flow, room) {
+  const bands = sharedBands(blocks);
+  const own = sum(blocks.map((block) => block.width));
+  const gap = Math.min((room.width - own) / Math.max(blocks.length - 1, 1), 2.5 * STAGE_GAP);
+  const width = own + gap * (blocks.length - 1);
+  const place = (centre, top, page) => {
+    let left = centre - width / 2;
+    for (const [index, block] of blocks.entries()) {
+      const y = top + bands.above + bands.body / 2;
+      if (index) page.pointers.push({ x: left - gap / 2, y, degrees: flow === "forward" ? 0 : 180 });
+      block.place(left, top, page, bands);
+      left += block.width + gap;
+    }
+  };
+  return { width, height: sum(Object.values(bands)), place };
+}
+
+/** Each picture has its words on its right. */
+function stagesDown(blocks, flow, room) {
+  const line = LINE * room.unit;
+  const wordsOf = (block) => [...block.above, ...block.below];
+  const pictures = Math.max(...blocks.map((block) => block.body.width));
+  const width = pictures + 16 + Math.max(0, ...blocks.flatMap(wordsOf).map((text) => text.width));
+  const heights = blocks.map((block) => Math.max(block.body.height, wordsOf(block).length * line));
+  const place = (centre, start, page) => {
+    const left = centre - width / 2;
+    let top = start;
+    for (const [index, block] of blocks.entries()) {
+      const middle = top + heights[index] / 2;
+      const degrees = flow === "forward" ? 90 : 270;
+      if (index) page.pointers.push({ x: left + pictures / 2, y: top - STAGE_GAP / 2, degrees });
+      if (block.highlighted) page.panels.push({ x: left - 7, y: top - 5, width: width + 14, height: heights[index] + 10 });
+      block.body.place(left + (pictures - block.body.width) / 2, middle - block.body.height / 2, page);
+      for (const [row, text] of wordsOf(block).entries()) {
+        const y = middle + (row + 0.5 - wordsOf(block).length / 2) * line;
+        page.texts.push({ ...text, x: left + pictures + 16, y, align: "start" });
+      }
+      top += heights[index] + STAGE_GAP;
+    }
+  };
+  return { width, height: sum(heights) + STAGE_GAP * (blocks.length - 1), place };
 }

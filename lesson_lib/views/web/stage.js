@@ -1,127 +1,166 @@
 // The picture itself, laid out again whenever its room changes.
 
 import { element, shape } from "./dom.js";
-import { Drawing, drawMarks } from "./drawing.js";
-import { arrange, outline, position } from "./layout.js";
+import { Drawing, drawPage } from "./drawing.js";
+import { outline, spotAt } from "./geometry.js";
+import { arrange } from "./layout.js";
+import { drawArrows, drawFrames } from "./marks.js";
+import { boxAt, isGrid, position, readBox, readFocus } from "./message.js";
 
-const [WORDS, GAP] = [204, 12]; // the least room for sentences beside the picture
-const WORDS_BELOW = 0.55; // their height below it, as a share of that room
-const LAPTOP_HEIGHT = 450;
-const [TEXT_ZOOM, GRID_ZOOM, PROJECTOR_ZOOM] = [1.15, 1.7, 4]; // the most that each is enlarged
-
-const UNMEASURED = { width: 760, height: LAPTOP_HEIGHT, words: WORDS, large: false, family: "sans-serif", ink: "gray", density: 1 };
+const LAPTOP_HEIGHT = 400;
+const PHONE_WIDTH = 480; // a narrower page scrolls anyway, so the picture need not fit its height
+const WORDS_HEIGHT = 9.5; // ems below the picture, for the caption and the player
+const USUAL_FONT = 14;
+const UNMEASURED = {
+  width: 760,
+  height: LAPTOP_HEIGHT,
+  leastZoom: 1,
+  mostZoom: 1,
+  unit: 1,
+  family: "sans-serif",
+  ink: "gray",
+  density: 1,
+};
 
 export class Stage {
+  room = UNMEASURED;
   drawings = new Map(); // by the name of a part
+  framed = new Map(); // where the focus's frames are, so that the next ones can glide from there
 
   constructor(root, bare) {
-    [this.root, this.bare] = [root, bare];
+    this.root = root;
+    this.bare = bare;
     this.scroller = element(root, "div", "pl-stage");
     this.underlay = element(this.scroller, "div", "pl-underlay");
     this.svg = shape(this.scroller, "svg");
-    [this.grids, this.marks] = [shape(this.svg, "g"), shape(this.svg, "g")];
+    this.titles = shape(this.svg, "g");
+    this.parts = shape(this.svg, "g");
+    this.marks = shape(this.svg, "g", { class: "pl-marks" });
     this.overlay = shape(this.svg, "g", { class: "pl-overlay" });
   }
 
-  /** Note the room, the ink and the screen's density, and say if any has changed. A projector is filled. */
+  /** Note the room, the ink and the screen's density, and say if any has changed. */
   measure() {
-    const large = this.root.closest(":fullscreen, .pl-large");
-    const above = large && this.root.getBoundingClientRect().top - large.getBoundingClientRect().top + large.scrollTop;
-    const room = { width: this.root.clientWidth, height: large ? innerHeight - above - 24 : LAPTOP_HEIGHT };
-    const [before, style] = [this.room, getComputedStyle(this.root)];
-    if (!room.width) return false;
-    const words = (WORDS * Number.parseFloat(style.fontSize)) / 13 + GAP;
-    const look = { family: style.fontFamily, ink: style.color, density: devicePixelRatio };
-    this.room = { ...room, ...look, words, large: Boolean(large) };
-    return ["width", "large", "ink", "density"].some((name) => before?.[name] !== this.room[name]);
+    const width = this.root.clientWidth;
+    if (!width) return false;
+    const style = getComputedStyle(this.root);
+    const font = Number.parseFloat(style.fontSize);
+    const room = { width, height: LAPTOP_HEIGHT, leastZoom: 1, mostZoom: this.bare ? 1.4 : 2 };
+    const screen = width > PHONE_WIDTH && this.root.closest(":fullscreen, .pl-large");
+    if (screen) {
+      const above = this.root.getBoundingClientRect().top - screen.getBoundingClientRect().top + screen.scrollTop;
+      Object.assign(room, { height: innerHeight - above - WORDS_HEIGHT * font - 24, leastZoom: 0.7, mostZoom: 5 });
+    }
+    const look = { unit: Math.max(font / USUAL_FONT, 1), family: style.fontFamily, ink: style.color };
+    const before = this.room;
+    this.room = { ...room, ...look, density: devicePixelRatio };
+    return JSON.stringify(before) !== JSON.stringify(this.room);
   }
 
-  draw(scene) {
+  /** Lay a scene out. `light` then draws its parts. */
+  lay(scene) {
     this.scene = scene;
-    this.fit();
+    if (this.room === UNMEASURED) this.measure();
+    for (const part of scene.parts) part.frame = null;
+    const page = arrange(scene, this.room);
+    drawPage(this.titles, page);
+    this.svg.style.fontSize = `${USUAL_FONT * this.room.unit}px`;
+    for (const { style } of [this.underlay, this.svg]) {
+      style.width = `${page.width}px`;
+      style.height = `${page.height}px`;
+    }
+    this.root.classList.toggle("pl-tall", page.height > this.room.height + 100);
     for (const [name, drawing] of this.drawings) {
-      if (scene.byName[name]) continue;
+      if (scene.byName.get(name)?.frame) continue;
       drawing.remove();
       this.drawings.delete(name);
     }
-    for (const { name } of scene.parts) {
-      if (!this.drawings.has(name)) this.drawings.set(name, new Drawing(this.underlay, this.grids, name));
+    for (const { name, frame } of scene.parts) {
+      if (frame && !this.drawings.has(name)) this.drawings.set(name, new Drawing(this.underlay, this.parts, name));
     }
-    this.replay([]);
-  }
-
-  /** Sentences go beside the picture if that wraps no row. On a projector it must also be larger so. */
-  fit() {
-    const { width: room, height: tallest, words, large, family } = this.room ?? UNMEASURED;
-    const { width, height } = arrange(this.scene, room, `600 13px ${family}`);
-    const zoomBeside = Math.min(tallest / height, (room - words) / width);
-    const zoomBelow = Math.min((tallest - large * WORDS_BELOW * words) / height, room / width);
-    this.beside = !this.bare && width + words <= room && (!large || zoomBeside >= zoomBelow);
-    const onlyGrids = this.scene.parts.every((part) => part.style === "shade");
-    const most = this.bare ? 1 : large ? PROJECTOR_ZOOM : onlyGrids ? GRID_ZOOM : TEXT_ZOOM;
-    this.zoom = Math.max(1, Math.min(most, this.beside ? zoomBeside : zoomBelow));
-    this.root.style.setProperty("--pl-title", `${13 * (large ? 1 : Math.min(1, TEXT_ZOOM / this.zoom))}px`);
-    this.root.classList.toggle("pl-beside", this.beside);
-    this.root.classList.toggle("pl-tall", height > tallest + 60);
-    this.root.style.setProperty("--pl-focus", this.scene.palette[1]);
-    this.svg.setAttribute("viewBox", `0 0 ${width} ${height}`);
-    const size = { width: `${width * this.zoom}px`, height: `${height * this.zoom}px` };
-    for (const layer of [this.underlay, this.svg]) Object.assign(layer.style, size);
-  }
-
-  light(boxes, arrows) {
-    this.overlay.replaceChildren();
-    drawMarks(this.overlay, this.scene, boxes, arrows);
-  }
-
-  /** Show the cells as these steps leave them. With no steps, show the finished picture. */
-  replay(steps) {
-    const changed = new Map(this.scene.parts.map((part) => [part, []]));
-    for (const [name, row, col, ...contents] of steps.flatMap((step) => step[3])) {
-      const part = this.scene.byName[name];
-      changed.get(part)[position(part, row, col)] = contents;
-    }
-    const { family, ink, density } = this.room ?? UNMEASURED;
-    const look = { family, ink, density, zoom: this.zoom };
-    for (const [part, changes] of changed) this.drawings.get(part.name).show(this.scene, part, changes, look);
-    const ringsNothing = ([name, row, col, , , style]) =>
-      style === "ring" && changed.get(this.scene.byName[name])?.[this.position([name, row, col])]?.[0] === "";
     this.marks.replaceChildren();
-    drawMarks(this.marks, this.scene, this.scene.marks.filter((mark) => !ringsNothing(mark)));
+    drawFrames(this.marks, scene, scene.marks.map(readBox));
+  }
+
+  /** Show a focus, over the cells as `earlier` steps leave them. It moves for `milliseconds`. */
+  light(focus = readFocus(), earlier = [], milliseconds = 0) {
+    clearTimeout(this.arrival);
+    this.overlay.replaceChildren();
+    this.framed = drawFrames(this.overlay, this.scene, focus.boxes, this.framed, milliseconds);
+    drawArrows(this.overlay, this.scene, focus.arrows, milliseconds);
+    const changes = [...earlier, focus].flatMap((step) => step.changes);
+    const targets = milliseconds ? focus.arrows.filter((arrow) => arrow.text).map((arrow) => arrow.target) : [];
+    // A cell's last change waits for its chip. An earlier one in this step empties the cell.
+    const lastChanges = new Map(focus.changes.map((change) => [`${change.name},${change.row},${change.col}`, change]));
+    const waiting = new Set([...lastChanges.values()].filter((change) => targets.some((box) => holds(box, change))));
+    const awaited = (box) => [...waiting].some((change) => box.style === "winner" && holds(box, change));
+    this.paint(
+      changes.filter((change) => !waiting.has(change)),
+      focus.boxes.filter((box) => !awaited(box)),
+    );
+    if (waiting.size) this.arrival = setTimeout(() => this.paint(changes, focus.boxes), milliseconds);
+  }
+
+  paint(changes, boxes) {
+    const { parts, byName, marks, palette } = this.scene;
+    const changed = new Map(parts.map((part) => [part, {}]));
+    for (const { name, row, col, ...contents } of changes) {
+      const part = byName.get(name);
+      if (part) changed.get(part)[position(part, row, col)] = contents;
+    }
+    const all = [...marks.map(readBox), ...boxes];
+    for (const style of ["pale", "winner"]) {
+      for (const box of all.filter((one) => one.style === style)) {
+        const part = byName.get(box.name);
+        if (part && isGrid(part)) tintCells(part, box, changed.get(part));
+      }
+    }
+    for (const [part, cells] of changed) this.drawings.get(part.name)?.show(part, cells, palette, this.room);
   }
 
   /** A cell's place in `texts`, or -1 if it is not on show. */
   position(spot) {
-    const part = spot && this.scene?.byName[spot[0]];
-    return part ? position(part, spot[1], spot[2]) : -1;
+    const part = spot && this.scene?.byName.get(spot[0]);
+    return part?.frame ? position(part, spot[1], spot[2]) : -1;
   }
 
   spotAt({ clientX, clientY }) {
-    const { x, y } = new DOMPoint(clientX, clientY).matrixTransform(this.svg.getScreenCTM().inverse());
-    const spots = (this.scene?.parts ?? []).map(({ name, corner, cell, origin }) => [
-      name,
-      origin[0] + Math.floor((y - corner[1]) / cell[1]),
-      origin[1] + Math.floor((x - corner[0]) / cell[0]),
-    ]);
-    return spots.find((spot) => this.position(spot) >= 0);
+    const { left, top } = this.svg.getBoundingClientRect();
+    return this.scene && spotAt(this.scene, clientX - left, clientY - top);
   }
 
   /** Lay an HTML element exactly over one cell. */
-  cover([name, row, col], node) {
-    const { x, y, width, height } = outline(this.scene, [name, row, col, row, col]);
+  cover(spot, node) {
+    const { x, y, width, height } = outline(this.scene, boxAt(spot));
     const pixels = { left: x, top: y, width, height };
-    for (const side in pixels) node.style[side] = `${pixels[side] * this.zoom}px`;
+    for (const side in pixels) node.style[side] = `${pixels[side]}px`;
   }
 
   /** Scroll until a cell can be seen, and has room below it for the caption that may stick there. */
-  reveal([name, row, col], captionHeight) {
-    const { x, y, width, height } = outline(this.scene, [name, row, col, row, col]);
+  reveal(spot, captionHeight) {
+    const { x, y, width, height } = outline(this.scene, boxAt(spot));
     const { scrollLeft, clientWidth } = this.scroller;
-    this.scroller.scrollLeft = Math.min(Math.max(scrollLeft, (x + width) * this.zoom - clientWidth), x * this.zoom);
+    this.scroller.scrollLeft = Math.min(Math.max(scrollLeft, x + width - clientWidth), x);
     const marker = element(this.root, "div", "pl-marker");
-    marker.style.top = `${this.scroller.offsetTop + y * this.zoom}px`;
-    marker.style.height = `${height * this.zoom + (this.beside ? 0 : captionHeight)}px`;
+    marker.style.top = `${this.scroller.offsetTop + y}px`;
+    marker.style.height = `${height + captionHeight}px`;
     marker.scrollIntoView({ block: "nearest", behavior: "instant" });
     marker.remove();
+  }
+}
+
+function holds(box, { name, row, col }) {
+  return name === box.name && box.top <= row && row <= box.bottom && box.left <= col && col <= box.right;
+}
+
+/** Give a box's cells its hue. A cell that a step has yet to fill is no winner. */
+function tintCells(part, box, cells) {
+  for (let row = box.top; row <= box.bottom; row++) {
+    for (let col = box.left; col <= box.right; col++) {
+      const at = position(part, row, col);
+      if (at < 0) continue;
+      const wins = box.style === "winner" && (cells[at]?.text ?? part.texts[at]) !== "";
+      if (wins || box.style === "pale") cells[at] = { ...cells[at], tinted: true, hue: box.hue, level: wins ? 1 : 0 };
+    }
   }
 }

@@ -92,7 +92,7 @@ class Inputs:
         return from_nchw(changed, array.ndim, self.layout(), changed.dtype)
 
     def pick(self, part: Part, cell: Cell) -> None:
-        if part.name.endswith(" sheet"):
+        if part.tiled:
             self.channel.value = min(cell[0] * part.shape[1] + cell[1], self.channel.most)
         else:
             self.centre = (cell[0] + 0.5) / part.shape[0], (cell[1] + 0.5) / part.shape[1]

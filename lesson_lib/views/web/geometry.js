@@ -1,0 +1,87 @@
+// The pixels of boxes and arrows, once the parts have their frames. views/routes.py is its twin.
+
+const LIFT = 26; // how far a path rises above its ends
+const SAMPLES = 12; // points in each half of a path
+
+/** The visible pixels of a box of cells, or null. */
+export function outline(scene, box) {
+  const part = scene.byName.get(box.name);
+  if (!part?.frame) return null;
+  const { origin, shape, frame } = part;
+  const top = Math.max(box.top - origin[0], 0);
+  const left = Math.max(box.left - origin[1], 0);
+  const bottom = Math.min(box.bottom - origin[0] + 1, shape[0]);
+  const right = Math.min(box.right - origin[1] + 1, shape[1]);
+  if (top >= bottom || left >= right) return null;
+  const edge = (row) => frame.tops?.[row] ?? row * frame.cell[1];
+  const x = frame.x + left * frame.cell[0];
+  return { x, y: frame.y + edge(top), width: (right - left) * frame.cell[0], height: edge(bottom) - edge(top) };
+}
+
+/** The cell under a point, as a spot, or undefined. */
+export function spotAt(scene, x, y) {
+  for (const { name, origin, frame } of scene.parts) {
+    if (!frame) continue;
+    const across = x - frame.x;
+    const down = y - frame.y;
+    if (across < 0 || across >= frame.width || down < 0 || down >= frame.height) continue;
+    const row = frame.tops ? frame.tops.findLastIndex((top) => top <= down) : Math.floor(down / frame.cell[1]);
+    return [name, origin[0] + row, origin[1] + Math.floor(across / frame.cell[0])];
+  }
+}
+
+/**
+ * The paths of arrows that leave one box for one part: a trunk to a summit in the gap between the
+ * two parts, and a branch from there into each target. Each is a list of points.
+ */
+export function route(scene, arrows) {
+  const source = outline(scene, arrows[0].source);
+  const shown = arrows.filter((arrow) => outline(scene, arrow.target));
+  if (!source || !shown.length) return null;
+  const targets = shown.map((arrow) => outline(scene, arrow.target));
+  const from = scene.byName.get(shown[0].source.name).frame;
+  const to = scene.byName.get(shown[0].target.name).frame;
+  const middles = [source, ...targets].map(middleOf);
+  const sideBySide = from.x + from.width <= to.x || to.x + to.width <= from.x;
+  let summit;
+  if (sideBySide) {
+    const x = (Math.min(from.x + from.width, to.x + to.width) + Math.max(from.x, to.x)) / 2;
+    const highest = Math.min(...middles.map((middle) => middle.y));
+    summit = { x, y: Math.max(highest - LIFT - 0.08 * Math.abs(middles[0].x - middles[1].x), 16) };
+  } else {
+    const y = (Math.min(from.y + from.height, to.y + to.height) + Math.max(from.y, to.y)) / 2;
+    summit = { x: (middles[0].x + middles[1].x) / 2 + LIFT / 3, y };
+  }
+  const half = (box) => {
+    const middle = middleOf(box);
+    const bend = sideBySide
+      ? { x: (middle.x + summit.x) / 2, y: summit.y }
+      : { x: summit.x, y: (middle.y + summit.y) / 2 };
+    return curve(rim(box, bend), bend, summit);
+  };
+  const branches = shown.map((arrow, at) => ({ arrow, points: half(targets[at]).reverse(), end: middles[at + 1] }));
+  return { start: middles[0], trunk: half(source), summit, branches };
+}
+
+function middleOf({ x, y, width, height }) {
+  return { x: x + width / 2, y: y + height / 2 };
+}
+
+/** A point just inside a box, on the side of `towards`. There a path leaves the number readable. */
+function rim(box, towards) {
+  const middle = middleOf(box);
+  const across = towards.x - middle.x;
+  const down = towards.y - middle.y;
+  const reach = (side) => Math.max(side / 2 - 5, 0.3 * side);
+  const share = Math.min(reach(box.width) / Math.abs(across), reach(box.height) / Math.abs(down), 1);
+  return { x: middle.x + share * across, y: middle.y + share * down };
+}
+
+/** Points on a quadratic Bézier curve. */
+function curve(start, bend, end) {
+  return Array.from({ length: SAMPLES + 1 }, (_, index) => {
+    const t = index / SAMPLES;
+    const mix = (axis) => (1 - t) ** 2 * start[axis] + 2 * t * (1 - t) * bend[axis] + t ** 2 * end[axis];
+    return { x: mix("x"), y: mix("y") };
+  });
+}
