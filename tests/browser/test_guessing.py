@@ -1,5 +1,7 @@
 """Guesses and practice, in real JupyterLab."""
 
+import re
+
 from playwright.sync_api import expect
 
 IMPORT = "from lesson_lib.exercises import practise, predict\n"
@@ -20,7 +22,7 @@ def test_guesses_by_keyboard_survive_a_restart_and_are_saved_folded(lab):
     grid.locator("input").first.focus()
     press(lab, "< b > Enter")
     expect(grid).to_contain_text("“<b>” is not a number", **SOON)
-    expect(grid).not_to_contain_text("the answer")
+    expect(grid.locator(".pg-reply")).to_be_empty()
     press(lab, "Control+a 6 ArrowRight 9 ArrowDown 5 Shift+Tab 7 Enter")
     expect(grid).to_contain_text("3 of 4 are right", **SOON)
     expect(grid.locator("[data-mark=wrong] input")).to_have_value("5")
@@ -57,13 +59,66 @@ def test_practice_goes_on_and_fits_a_phone(lab):
     lab.resize(390, 800)
     form = lab.output(0).locator(".pg-form")
     form.locator("input").first.fill("99")
-    form.get_by_role("button").click()
+    form.get_by_role("button").dblclick()  # the second click must not reach Next problem
     expect(form).to_contain_text("Every other cell gets 0.", **SOON)
     assert form.evaluate("form => form.scrollWidth <= form.clientWidth")
-    press(lab, "Enter")
+    press(lab, "Tab Enter")
     expect(form).to_contain_text("Problem 2 (0 of 1 right so far)", **SOON)
     expect(form.locator("input").first).to_be_focused()
     expect(form.locator("input").first).to_have_value("")
+
+
+def run_again(lab, keys):
+    """Press keys that run the first code cell, and wait for its new form."""
+    lab.output(0).locator(".pg-form").evaluate("form => form.dataset.old = ''")
+    press(lab, keys)
+    expect(lab.output(0).locator(".pg-form:not([data-old])")).to_be_visible(**SOON)
+
+
+def test_no_key_erases_a_guess(lab):
+    lab.new_notebook([IMPORT + 'predict("first_pooling")', "1"])
+    lab.run_all()
+    form = lab.output(0).locator(".pg-form")
+    form.locator("input").first.press_sequentially("six")
+    run_again(lab, "Control+Enter")
+    expect(form.locator("input").first).to_have_value("six")  # unreadable, and still not lost
+    form.locator("input").first.fill("6")
+    run_again(lab, "Control+Enter")
+    expect(form).to_contain_text("1 of 4 is right")
+
+    form.get_by_role("button", name="Hide the answer").click()
+    press(lab, "6 Enter Enter Enter Space")
+    expect(form).to_contain_text("1 of 4 is right")
+    form.get_by_role("button", name="Hide the answer").focus()
+    run_again(lab, "Alt+Enter")
+    expect(form).to_contain_text("1 of 4 is right")
+    assert lab.page_errors == []
+
+
+def test_practice_keeps_its_answer_and_score_and_deals_without_end(lab):
+    lab.new_notebook([IMPORT + 'practise("size")', "1"])
+    lab.run_all()
+    form = lab.output(0).locator(".pg-form")
+    size, stride, length = (
+        int(re.search(pattern, form.inner_text())[1])
+        for pattern in (r"(\d)×", r"stride (\d)", r"x is (\d+)")
+    )
+    form.locator("input").fill(str((length - size) // stride + 1))
+    run_again(lab, "Shift+Enter")
+    expect(form).to_contain_text("✓ Right.")
+    form.get_by_role("button", name="Next problem").click()
+    for number in range(2, 21):  # past the problems that came with the form
+        expect(form).to_contain_text(f"Problem {number} (1 of {number - 1} right", **SOON)
+        press(lab, "0 Enter Enter Tab Enter")
+    press(lab, "7")
+    before = form.locator("p").first.inner_text()
+    run_again(lab, "Shift+Enter")
+    expect(form).to_contain_text("Problem 21 (1 of 20 right")
+    expect(form).to_contain_text(before)
+    expect(form.locator("input")).to_have_value("7")
+    form.get_by_role("button", name="Start again").click()
+    expect(form.locator(".pg-heading")).to_have_text("Problem 1", **SOON)
+    assert lab.page_errors == []
 
 
 def test_the_notebooks_own_keys_work_from_every_form(lab):
@@ -77,7 +132,7 @@ def test_the_notebooks_own_keys_work_from_every_form(lab):
     press(lab, "Shift+Tab 6 Tab 9 Tab 7 Tab 5 Enter")
     expect(grid).to_contain_text("3 of 4 are right", **SOON)
 
-    press(lab, "Shift+Enter")  # from the button that would hide the answer
+    press(lab, "Shift+Enter")  # from the answer
     expect(cells.nth(1).locator(".jp-InputPrompt")).to_have_text("[3]:", **SOON)
     expect(cells.nth(2)).to_be_focused()
     expect(grid).to_contain_text("3 of 4 are right", **SOON)

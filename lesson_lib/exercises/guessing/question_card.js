@@ -24,6 +24,7 @@ export class QuestionCard {
     this.form = make("form", { className: "pg-form" }, ...parts);
     this.form.addEventListener("input", changed);
     this.form.addEventListener("keydown", (event) => this.onKey(event));
+    this.form.addEventListener("submit", (event) => event.preventDefault());
     parent.append(this.form);
   }
 
@@ -76,7 +77,7 @@ export class QuestionCard {
     if (event.key !== "Enter" || event.isComposing) return;
     const runsTheCell = event.shiftKey || event.ctrlKey || event.metaKey || event.altKey;
     if (event.target.matches("button") && !runsTheCell && !event.repeat) return;
-    event.preventDefault();
+    if (!runsTheCell) event.preventDefault(); // a notebook ignores a key after that
     if (!event.repeat) this.check();
   }
 }
