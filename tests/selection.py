@@ -1,20 +1,22 @@
-"""A pytest plugin that marks tests by where they live, and starts the slow ones first."""
+"""A pytest plugin that says which tests each command runs, and starts the slow ones first.
+
+A bare `pytest` leaves out the tests marked `extra`. Every command leaves out those marked `long`,
+unless it has `--with-long`, or names that mark after `-m`.
+"""
 
 import os
 
 import pytest
 
-# A bare `pytest` leaves these out. It already runs each lesson, and drives each widget in Python.
+# These are `extra` as a whole. A bare `pytest` already runs each lesson and drives each widget.
 EXTRA = (
-    "tests/browser/test_course.py::test_lessons_run",
-    "tests/browser/test_keyboard.py",
-    "tests/browser/test_widgets.py",
+    "tests/browser/",
+    "tests/claims/",
     "tests/promises/test_released_programs.py",
     "tests/site/",
 )
 SLOW = (
     *EXTRA,
-    "tests/browser/",
     "notebooks/",
     "tests/backends/",  # compiles every tuned kernel
     "tests/cli/test_export.py",
@@ -32,13 +34,18 @@ SLOW = (
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--with-long", action="store_true", help="also run the tests marked long")
+
+
 def pytest_configure(config):
     asked = config.option.markexpr
+    conditions = [f"({asked})"] if asked else []
     if not asked and config.args_source == config.ArgsSource.TESTPATHS:
-        asked = "not extra"
-    if "long" not in asked:
-        asked = f"({asked}) and not long" if asked else "not long"
-    config.option.markexpr = asked
+        conditions.append("not extra")
+    if "long" not in asked and not config.option.with_long:
+        conditions.append("not long")
+    config.option.markexpr = " and ".join(conditions)
 
 
 @pytest.hookimpl(tryfirst=True)  # before -m reads the marks
@@ -46,7 +53,7 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if item.nodeid.startswith(EXTRA):
             item.add_marker("extra")
-        if item.nodeid.startswith(SLOW):
+        if item.nodeid.startswith(SLOW) or item.get_closest_marker("extra"):
             item.add_marker("slow")
     # Or a long file may start last, while the other processes have nothing to do.
     items.sort(key=lambda item: not item.nodeid.startswith(SLOW))

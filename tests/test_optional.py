@@ -12,7 +12,8 @@ FILES = {
     "flax.py": "raise ModuleNotFoundError(\"No module named 'flax'\")",
     "helper.py": "import flax",
     "test_at_the_top.py": "import flax",
-    "test_inside.py": "import pytest\ndef test(): pytest.importorskip('absent')",
+    "test_inside.py": "import pytest\ndef test(): pytest.importorskip('absent')\n"
+    "def test_beside_it(): pass",
     "test_through_a_helper.py": "import helper",
     "test_for_another_reason.py": "import pytest\ndef test(): pytest.skip('not today')",
     "test_plain.py": "def test(): pass",
@@ -22,9 +23,9 @@ FILES = {
 @pytest.mark.parametrize(
     ("variables", "marks", "summary"),
     [
-        ({}, "", "1 passed, 4 skipped"),
-        ({"MAY_LACK": "flax absent"}, "", "1 failed, 1 passed, 2 skipped, 1 error"),
-        ({"MAY_LACK": ""}, "optional", "1 failed, 2 deselected, 2 errors"),
+        ({}, "", "2 passed, 4 skipped"),
+        ({"MAY_LACK": "flax absent"}, "", "1 failed, 2 passed, 2 skipped, 1 error"),
+        ({"MAY_LACK": ""}, "optional", "1 failed, 3 deselected, 2 errors"),
     ],
 )
 def test_which_skips_fail(tmp_path, variables, marks, summary):

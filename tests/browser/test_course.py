@@ -14,23 +14,23 @@ LIVE = "application/vnd.jupyter.widget-view+json"
 TROUBLE = "mjx-merror, .pl-alert:not(:empty), .jupyter-widgets-error-widget"
 
 
-@pytest.mark.parametrize("lessons", [LESSONS[:11], LESSONS[11:]], ids=["00-10", "11-19"])
-def test_lessons_run_with_no_error_and_are_readable_at_any_width(lab, lessons):
-    for lesson in lessons:
-        lab.open(lesson)
-        lab.run_all()
-        pictures = []
-        for index, cell in enumerate(lab.cells()):
-            for output in cell.get("outputs", []):
-                assert output.get("name") != "stderr", (lesson, output["text"])
-                if LIVE in output.get("data", {}) and "image/png" in output["data"]:
-                    expect(lab.output(index).locator(".pl-title").first).to_be_attached()
-                    expect(lab.notebook.locator(TROUBLE)).to_have_count(0)
-                    pictures.append(index)
-        assert pictures or lesson == "19_review.ipynb", f"{lesson} has nothing to look at"
-        assert readability.faults_on_screen(lab, pictures) == [], lesson
-        assert readability.faults_at_other_settings(lab) == [], lesson
-        lab.shut_down_kernels()
+@pytest.mark.parametrize(
+    "lesson", [*LESSONS[:2], *(pytest.param(name, marks=pytest.mark.long) for name in LESSONS[2:])]
+)
+def test_a_lesson_runs_with_no_error_and_is_readable_at_any_width(lab, lesson):
+    lab.open(lesson)
+    lab.run_all()
+    pictures = []
+    for index, cell in enumerate(lab.cells()):
+        for output in cell.get("outputs", []):
+            assert output.get("name") != "stderr", output["text"]
+            if LIVE in output.get("data", {}) and "image/png" in output["data"]:
+                expect(lab.output(index).locator(".pl-title").first).to_be_attached()
+                expect(lab.notebook.locator(TROUBLE)).to_have_count(0)
+                pictures.append(index)
+    assert pictures or lesson == "19_review.ipynb", "there is nothing to look at"
+    assert readability.faults_on_screen(lab, pictures) == []
+    assert readability.faults_at_other_settings(lab) == []
     assert lab.page_errors == [] and lab.outside_requests == []
 
 

@@ -2,12 +2,14 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.lab import PANEL
 
 SOON = {"timeout": 60_000}
 MOST_TABS = 10
+AFTER_THE_TOUR = ["01_max_pooling.ipynb", "02_windows.ipynb", "03_padding.ipynb"]
 
 
 def guess(form, keys):
@@ -60,10 +62,11 @@ def work_through(lab, next_lesson):
     raise AssertionError(f"nothing links to {next_lesson}")
 
 
-def test_the_first_lessons_can_be_worked_with_the_keyboard_alone(lab):
+@pytest.mark.parametrize("count", [1, pytest.param(3, marks=pytest.mark.long)])
+def test_the_first_lessons_can_be_worked_with_the_keyboard_alone(lab, count):
     lab.resize(1024, 700)
     lab.visit()
     lab.page.wait_for_function(f"{PANEL}?.context?.path === '00_start.ipynb'")
-    for next_lesson in "01_max_pooling.ipynb", "02_windows.ipynb", "03_padding.ipynb":
+    for next_lesson in AFTER_THE_TOUR[:count]:
         assert work_through(lab, next_lesson) >= 2
     assert lab.page_errors == []

@@ -3,6 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.keys import assert_keys_are_shared
 from tests.browser.lab import PANEL, Lab, start_server
 from tests.browser.widget import show
 
@@ -10,51 +11,13 @@ NOTICE = "view => getComputedStyle(view, '::before').content"
 SOON = {"timeout": 60_000}
 
 
-def record_commands(lab):
-    """Return a function that gives the commands which the notebook has run since its last call."""
-    lab.page.evaluate("""() => {
-        window.heard = [];
-        window.jupyterapp.commands.commandExecuted.connect((_, { id }) => window.heard.push(id));
-    }""")
-
-    def heard():
-        lab.page.wait_for_timeout(300)  # JupyterLab holds a key's command for a moment
-        return lab.page.evaluate("window.heard.splice(0)")
-
-    return heard
-
-
-def assert_keys_are_shared(lab, widget):
-    """`widget` is in cell 1, and has a text box and a picture."""
-    keys = lab.page.keyboard
-    cell = lab.notebook.locator(".jp-Cell[data-windowed-list-index='1']")
-    box = widget.root.locator("textarea")
-    box.click()
-    heard = record_commands(lab)
-    keys.press("Control+a")
-    keys.type("pooling=max | pool_size=2")
-    expect(box).to_have_value("pooling=max | pool_size=2")
-    widget.svg.focus()
-    for key in ("m", "b", "ArrowDown", "ArrowRight"):
-        keys.press(key)
-    assert heard() == []
-
-    box.focus()
-    keys.press("Control+s")
-    assert heard() == ["docmanager:save"]
-    expect(box).to_be_focused()
-    keys.press("Escape")
-    expect(cell).to_be_focused()
-    box.focus()
-    keys.press("Shift+Enter")
-    assert heard().count("notebook:run-cell-and-select-next") == 1
-
-
 def test_a_text_box_keeps_its_own_keys_and_passes_on_the_notebooks(lab):
     assert_keys_are_shared(lab, show(lab, "explore_properties()"))
 
 
-@pytest.mark.parametrize("ending", ["shutdown", "restartKernel"])
+@pytest.mark.parametrize(
+    "ending", ["shutdown", pytest.param("restartKernel", marks=pytest.mark.long)]
+)
 def test_a_figure_whose_kernel_has_ended_says_so_until_it_is_run_again(lab, ending):
     widget = show(lab, "explore()")
     expect(widget.slider("stride")).to_be_visible()
@@ -71,6 +34,7 @@ def test_a_figure_whose_kernel_has_ended_says_so_until_it_is_run_again(lab, endi
     expect(widget.svg).to_be_visible(**SOON)
 
 
+@pytest.mark.long
 def test_a_figure_is_hidden_once_its_server_has_stopped(browser, tmp_path):
     with start_server(tmp_path) as server:
         lab = Lab(browser, server)

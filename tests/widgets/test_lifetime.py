@@ -6,6 +6,7 @@ import sys
 import weakref
 
 import ipywidgets
+import pytest
 from IPython.core.interactiveshell import InteractiveShell
 
 from lesson_lib import widgets
@@ -38,7 +39,11 @@ def test_every_view_loads_and_answers_without_ipywidgets():
 
 
 def open_widgets():
-    return set(ipywidgets.widgets.widget._instances)
+    return {
+        thing.model_id
+        for thing in gc.get_objects()
+        if issubclass(type(thing), ipywidgets.Widget) and thing.comm
+    }
 
 
 def test_a_closed_view_is_freed_with_all_its_parts():
@@ -52,13 +57,19 @@ def test_a_closed_view_is_freed_with_all_its_parts():
     assert app() is None and open_widgets() <= before
 
 
-def test_running_a_code_cell_again_frees_its_view_unless_a_variable_has_it(monkeypatch, tmp_path):
+@pytest.mark.parametrize("host", ["Jupyter", pytest.param("Colab", marks=pytest.mark.extra)])
+def test_running_a_code_cell_again_frees_its_view_unless_a_variable_has_it(
+    host, monkeypatch, tmp_path
+):
     monkeypatch.setenv("IPYTHONDIR", str(tmp_path))
     monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])  # a shell replaces it
     shell = InteractiveShell.instance()
     shell.display_formatter.active_types = shell.display_formatter.format_types
 
     def run(code, cell="first"):
+        if host == "Colab":
+            shell.parent_header = {"metadata": {"colab": {"cell_id": cell}}}
+            return shell.run_cell(code, store_history=True).result
         return shell.run_cell(code, store_history=True, cell_id=cell).result
 
     try:

@@ -37,7 +37,13 @@ def library(x, spec, dy=None):
     return {"x": x, "y": y, "dy": dy, "dx": layer.backward(np.ones(y.shape) if dy is None else dy)}
 
 
-@pytest.mark.parametrize("name", VIEWS)
+# These four sweep the explorer's controls again, from other starting points.
+LONG = ("explorer", "adaptive", "named padding", "batch")
+
+
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=pytest.mark.long) if name in LONG else name for name in VIEWS]
+)
 def test_pooling_views_show_the_librarys_numbers_or_a_reason(name):
     view, drawn = VIEWS[name](), 0
     for _ in sweep(view):
@@ -137,6 +143,7 @@ def test_the_properties_view_follows_each_key_press(typed):
     assert_shows(scene(view)["parts"]["y"], library(X, view.spec)["y"])
 
 
+@pytest.mark.extra
 def test_the_race_fills_its_bars_in_turn_and_clears_them_when_the_settings_change():
     view, filled = widgets.explore_speed(), []
     control(view, "side").value = 8
@@ -152,6 +159,7 @@ def test_the_race_fills_its_bars_in_turn_and_clears_them_when_the_settings_chang
     assert filled[-1] == 0 and "Press Race" in repr(view)
 
 
+@pytest.mark.extra
 def test_no_control_compiles_or_loads_a_kernel():
     script = """
 import numba, numpy as np
