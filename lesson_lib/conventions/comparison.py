@@ -1,10 +1,9 @@
 """One request, typed into each system with everything else left at that system's defaults."""
 
 from collections.abc import Sequence
-from inspect import signature
 
 from lesson_lib.conventions.obstacles import pads_a_whole_window
-from lesson_lib.conventions.system import Arguments, choose
+from lesson_lib.conventions.system import Arguments, Call, System, choose, parameters_of
 from lesson_lib.conventions.systems import ALL
 from lesson_lib.core.fields import flag, whole, word
 from lesson_lib.core.spec import PoolSpec
@@ -36,25 +35,16 @@ def default_call(
     >>> default_call("pytorch", "avg", 3, padding=1)
     ('nn.AvgPool2d(3, padding=1)', PoolSpec('avg', pool_size=3, padding=1, divisor='padded'))
     """
-    own = ALL[system := choose(system, SYSTEMS, "a known system")]
-    modes = {mode: (op, Arguments()) for mode, op in zip(("max", "avg"), own.ops, strict=False)}
-    modes.update(own.modes)
-    if word("mode", mode, ("max", "avg", "pnorm")) not in modes:
-        raise ValueError(f"{system} has no p-norm pooling.")
-    op, arguments = modes[mode]
+    system = choose(system, SYSTEMS, "a known system")
+    own = ALL[system]
+    op, arguments = _call_for_mode(system, mode)
     step = None if stride is None else whole("stride", stride)
     arguments = arguments | WINDOWS[system](whole("pool_size", pool_size), step)
-    asked = {}
-    if isinstance(padding, str):
-        asked[f"{word('padding', padding, ['same'], ' or a number')!r} padding"] = own.same
-    elif whole("padding", padding, least=0):
-        asked["padding by a number"] = own.padding(int(padding)) if own.padding else None
-    if flag("ceil_mode", ceil_mode):
-        asked["ceil mode"] = own.ceil_mode
-    for feature, words in asked.items():
-        if words is None or not words.keys() <= signature(own.ops[op]).parameters.keys():
-            who = f"{system}'s {op}" if words else system
-            raise ValueError(f"{who} has no {feature}.")
+    for feature, words in _features(own, padding, ceil_mode).items():
+        if words is None:
+            raise ValueError(f"{system} has no {feature}.")
+        if any(name not in parameters_of(own.ops[op]) for name in words):
+            raise ValueError(f"{system}'s {op} has no {feature}.")
         arguments |= words
     spec = own.read(op, arguments)
     if refusal := own.refusal(spec, shape):
@@ -68,3 +58,28 @@ def default_call(
         limit = f"{system} accepts this, but lesson_lib does not compute it: {error}"
         raise OurLimit(limit) from None
     return own.source(op, arguments), spec
+
+
+def _call_for_mode(system: str, mode: str) -> Call:
+    """The op that computes `mode`, and any arguments that choose the mode."""
+    own = ALL[system]
+    mode = word("mode", mode, ("max", "avg", "pnorm"))
+    if mode in own.modes:
+        return own.modes[mode]
+    if mode == "pnorm":
+        raise ValueError(f"{system} has no p-norm pooling.")
+    max_op, average_op, *_ = own.ops
+    return (max_op if mode == "max" else average_op), {}
+
+
+def _features(own: System, padding: int | str, ceil_mode: bool) -> dict[str, Arguments | None]:
+    """Each feature that was asked for, and the system's arguments for it, or None."""
+    features = {}
+    if isinstance(padding, str):
+        word("padding", padding, ["same"], " or a number")
+        features["'same' padding"] = own.same
+    elif whole("padding", padding, least=0) > 0:
+        features["padding by a number"] = own.padding(int(padding)) if own.padding else None
+    if flag("ceil_mode", ceil_mode):
+        features["ceil mode"] = own.ceil_mode
+    return features

@@ -18,7 +18,8 @@ def pad_first(spec: PoolSpec, problem: str) -> str:
 
 def amounts(spec: PoolSpec) -> str:
     """The padding on each side, unless that depends on the size of x."""
-    rows, cols = (fixed_padding(spec, axis) for axis in (0, 1))
+    rows = fixed_padding(spec, axis=0)
+    cols = fixed_padding(spec, axis=1)
     if rows is None or cols is None:
         return ""
     if len({*rows, *cols}) == 1:
@@ -28,15 +29,18 @@ def amounts(spec: PoolSpec) -> str:
 
 
 def pads_a_whole_window(spec: PoolSpec) -> bool:
-    sides = [] if isinstance(spec.padding, str) else spec.padding
-    return any(max(ends) >= size for ends, size in zip(sides, spec.pool_size, strict=False))
+    if isinstance(spec.padding, str):
+        return False
+    return any(max(ends) >= size for ends, size in zip(spec.padding, spec.pool_size, strict=True))
 
 
 def lacking(spec: PoolSpec, *features: str) -> Iterator[str]:
     """Yield an obstacle for each of these features that the spec uses."""
     used = {*changed_fields(spec), spec.layout, spec.mode}
-    used |= {"adaptive"} if spec.output_size not in (None, (1, 1)) else set()
-    used |= {"number"} if isinstance(spec.divisor, int) else set()
+    if spec.output_size not in (None, (1, 1)):
+        used.add("adaptive")
+    if isinstance(spec.divisor, int):
+        used.add("number")
     obstacles = {
         "NHWC": "It takes channels first, not layout='NHWC'. Transpose x, and use layout='NCHW'.",
         "NCHW": "It takes channels last, not layout='NCHW'. Transpose x, and use layout='NHWC'.",

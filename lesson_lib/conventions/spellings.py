@@ -6,37 +6,53 @@ At stride 1, `same` is a fixed padding. Ceil mode is often just more padding aft
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import product
-from typing import Any
+from typing import NamedTuple
 
 from lesson_lib.core.fields import Pair
 from lesson_lib.core.geometry import Axis, named_padding
 from lesson_lib.core.spec import PoolSpec
 
-Margin = tuple[int, int, int]  # the padding before and after, and the farthest overhang
+
+class Margin(NamedTuple):
+    """The cells that the windows may cover around x, along one axis."""
+
+    before: int
+    after: int
+    overhang: int = 0  # how far ceil mode's last window can go beyond the padding
+
+
+Placement = tuple[str | list[int] | list[Pair] | tuple[Pair, Pair], bool]  # padding and ceil mode
 
 
 def spellings(spec: PoolSpec) -> Iterator[PoolSpec]:
     """Yield specs that give the same y and dx as `spec` on every x, the closest first."""
-    dilation = [d if k > 1 else 1 for k, d in zip(spec.pool_size, spec.dilation, strict=True)]
-    spec = replace(spec, dilation=(dilation[0], dilation[1]))
+    spec = _without_idle_settings(spec)
     if spec.padding == "full" and (margins := _margins(spec)):  # no other system has the word
-        spec = replace(spec, padding=(margins[0][:2], margins[1][:2]))
+        spec = replace(spec, padding=[(margin.before, margin.after) for margin in margins])
+    divisors = (spec.divisor, "real", "padded", "window") if spec.mode == "avg" else ["real"]
+    borders = (spec.border, "skip")
+    wanted = meaning(spec)
+    for (padding, ceil_mode), divisor, border in product(_placements(spec), divisors, borders):
+        other = replace(spec, padding=padding, ceil_mode=ceil_mode, divisor=divisor, border=border)
+        if meaning(other) == wanted:
+            yield other
+
+
+def _without_idle_settings(spec: PoolSpec) -> PoolSpec:
+    """Put back the default of each setting that changes nothing in this spec."""
+    sizes_and_dilations = zip(spec.pool_size, spec.dilation, strict=True)
+    dilations = [dilation if size > 1 else 1 for size, dilation in sizes_and_dilations]
+    spec = replace(spec, dilation=dilations)
     if spec.mode != "max":
         spec = replace(spec, border="skip", ties="first")
     if spec.mode != "avg":
         spec = replace(spec, divisor="real")
-    divisors = (spec.divisor, "real", "padded", "window") if spec.mode == "avg" else ["real"]
-    for (padding, ceil_mode), divisor, border in product(
-        _placements(spec), divisors, (spec.border, "skip")
-    ):
-        other = replace(spec, padding=padding, ceil_mode=ceil_mode, divisor=divisor, border=border)
-        if meaning(other) == meaning(spec):
-            yield other
+    return spec
 
 
-def _placements(spec: PoolSpec) -> list[tuple[Any, bool]]:
-    """The paddings and ceil modes that are worth a try."""
-    placements: list[tuple[Any, bool]] = [(spec.padding, spec.ceil_mode), (spec.padding, False)]
+def _placements(spec: PoolSpec) -> list[Placement]:
+    """The paddings and ceil modes that may put the windows in the same places."""
+    placements: list[Placement] = [(spec.padding, spec.ceil_mode), (spec.padding, False)]
     if spec.output_size is None and (margins := _margins(spec)):
         placements += [
             ([(before, after) for before, after, _ in margins], spec.ceil_mode),
@@ -48,40 +64,56 @@ def _placements(spec: PoolSpec) -> list[tuple[Any, bool]]:
     return placements
 
 
-def meaning(spec: PoolSpec) -> tuple[Any, ...]:
+def meaning(spec: PoolSpec) -> tuple[object, ...]:
     """Where the windows go, and which of their cells count. Equal meanings compute alike."""
     margins = _margins(spec)
     if margins is None:
-        padded, overhangs = True, spec.ceil_mode and not isinstance(spec.padding, str)
-    else:
-        padded = any(before or after for before, after, _ in margins)
-        overhangs = any(overhang for _, _, overhang in margins)
+        overhangs = spec.ceil_mode and not isinstance(spec.padding, str)
+        return spec.padding, overhangs, _counted_cells(spec, True, overhangs)
+    is_padded = any(margin.before or margin.after for margin in margins)
+    overhangs = any(margin.overhang for margin in margins)
+    counted = _counted_cells(spec, is_padded, overhangs)
+    if counted != "padded":  # no other count tells overhang from padding
+        margins = [Margin(before, after + overhang) for before, after, overhang in margins]
+    return margins, counted
+
+
+def _counted_cells(spec: PoolSpec, is_padded: bool, overhangs: bool) -> str | int:
+    """The cells of a window that count, as the simplest divisor that counts the same ones."""
     counted = "padded" if spec.border == "zero" else spec.divisor
     if spec.output_size is None and counted == spec.pool_size[0] * spec.pool_size[1]:
         counted = "window"
     if counted == "padded" and not overhangs:
         counted = "window"
-    if not padded and counted == ("padded" if overhangs else "window"):
+    if counted == "padded" and not is_padded:
         counted = "real"
-    if margins is None:
-        return spec.padding, overhangs, counted
-    if counted == "padded":  # the only count that tells overhang from padding
-        return margins, counted
-    return [(before, after + overhang) for before, after, overhang in margins], counted
+    if counted == "window" and not is_padded and not overhangs:
+        counted = "real"
+    return counted
 
 
 def _margins(spec: PoolSpec) -> list[Margin] | None:
-    """What the windows may cover around x along each axis, or None if that depends on x."""
+    """The margin of each axis, or None if that depends on the size of x."""
     margins = []
     for axis in (0, 1):
-        window = Axis(1, spec.pool_size[axis], spec.stride[axis], spec.dilation[axis])
         sides = fixed_padding(spec, axis)
-        if sides is None or (spec.ceil_mode and sides[1] >= window.extent):
+        if sides is None:
             return None
-        room = window.extent - 1 - sides[1]  # a window must start before the data ends
-        rounds_up = spec.ceil_mode and spec.padding not in ("same", "same_lower")
-        margins.append((*sides, min(window.stride - 1, room) if rounds_up else 0))
+        before, after = sides
+        window = _window(spec, axis)
+        if spec.ceil_mode and after >= window.extent:
+            return None
+        overhang = 0
+        if spec.ceil_mode and spec.padding not in ("same", "same_lower"):
+            room = window.extent - 1 - after  # a window must start before the data ends
+            overhang = min(window.stride - 1, room)
+        margins.append(Margin(before, after, overhang))
     return margins
+
+
+def _window(spec: PoolSpec, axis: int) -> Axis:
+    """The spec's window along one axis, on an input of length 1."""
+    return Axis(1, spec.pool_size[axis], spec.stride[axis], spec.dilation[axis])
 
 
 def fixed_padding(spec: PoolSpec, axis: int) -> Pair | None:
@@ -89,6 +121,8 @@ def fixed_padding(spec: PoolSpec, axis: int) -> Pair | None:
     if not isinstance(spec.padding, str):
         return spec.padding[axis]
     # A length of 1 gets the most padding. Longer ones lose some, which matters only in front.
-    window = Axis(1, spec.pool_size[axis], spec.stride[axis], spec.dilation[axis])
+    window = _window(spec, axis)
     before, after = named_padding(spec.padding, window)
-    return (before, after) if spec.padding == "full" or window.stride == 1 or not before else None
+    if spec.padding == "full" or window.stride == 1 or before == 0:
+        return before, after
+    return None

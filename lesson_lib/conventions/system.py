@@ -5,29 +5,48 @@ import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
-from functools import wraps
-from inspect import signature
+from functools import cache, wraps
+from inspect import Parameter, signature
 from math import inf
 from typing import Any
 
 import numpy as np
 
-from lesson_lib.core.fields import Pair, pair, whole
+from lesson_lib.core.arrays import VOLUME_CURE
+from lesson_lib.core.fields import OTHER_MODES, Pair, pair, whole
 from lesson_lib.core.spec import PoolSpec
 from lesson_lib.formulations.dispatch import one_row
 
+Size = int | Sequence[int]  # one number, or one for each axis
 Op = Callable[..., PoolSpec]
 Arguments = dict[str, Any]
 Call = tuple[str, Arguments]  # an op and its arguments, as `from_framework` takes them
 
-NO_VOLUMES = "3-D pooling is not supported: lesson_lib pools images and signals only."
+NO_VOLUMES = f"lesson_lib pools only images and signals. {VOLUME_CURE}"
 OTHER_NAMES = {"tf": "tensorflow", "tf.nn": "tensorflow", "pooling_param": "Pooling"}
 BY_POSITION = ("norm_type", "kernel_size", "output_size", "pool_size", "window_shape", "pool")
 # What it means, for each mode, to pad with real zeros.
 ZERO_PADDED: dict[str, Arguments] = {"max": {"border": "zero"}, "avg": {"divisor": "window"}}
 
 
+@cache
+def parameters_of(op: Op) -> Mapping[str, Parameter]:
+    return signature(op).parameters
+
+
+def cure_for_mode(name: object) -> str | None:
+    """What to do instead, if `name` asks for a min or a sum, as MIN or SumPool2d do."""
+    asked = re.match("(?:global|adaptive)?_?(min|sum)($|_?pool)", str(name).lower())
+    return OTHER_MODES[asked[1]] if asked else None
+
+
+def refuse_other_mode(name: object) -> None:
+    if cure := cure_for_mode(name):
+        raise ValueError(f"{name!r} is not a pooling that lesson_lib reads. {cure}")
+
+
 def call_text(opening: str, arguments: Arguments, equals: str = "=") -> str:
+    """Finish a call that starts with `opening`, such as `nn.MaxPool2d(` or `max_pool(x, `."""
     texts = []
     for name, value in arguments.items():
         text = 'float("inf")' if value == inf else repr(value).replace("'", '"')
@@ -61,12 +80,13 @@ class System:
     write: Callable[[PoolSpec], Call] | None = None
     text: Callable[[str, Arguments], str] = lambda op, arguments: call_text(f"{op}(", arguments)
 
-    def read(self, op: str, arguments: Mapping[str, Any]) -> PoolSpec:
+    def read(self, op: str, arguments: Mapping[str, object]) -> PoolSpec:
         """What a call means. The arguments may come from a file, and be anything."""
         if re.search(r"pool(ing)?3d", str(op), re.IGNORECASE):
             raise ValueError(f"{op} pools a volume. {NO_VOLUMES}")
+        refuse_other_mode(op)
         op = choose(op, self.ops, f"a pooling op of {self.title}")
-        parameters = signature(self.ops[op]).parameters
+        parameters = parameters_of(self.ops[op])
         named = {
             choose(name, parameters, f"an argument of {self.title}'s {op}"): value
             for name, value in arguments.items()
@@ -80,7 +100,7 @@ class System:
 
     def source(self, op: str, arguments: Arguments) -> str:
         """Write the call out, without the arguments that are None or only repeat a default."""
-        parameters = signature(self.ops[op]).parameters
+        parameters = parameters_of(self.ops[op])
         kept = {
             name: value
             for name, value in arguments.items()
@@ -98,7 +118,8 @@ def choose(name: object, allowed: Collection[str], kind: str) -> str:
     """Return the allowed name that `name` spells in any letter case, or list the choices."""
     spellings = {other: each for other, each in OTHER_NAMES.items() if each in allowed}
     spellings |= {each.lower(): each for each in allowed}
-    if (spelled := str(name).strip().lower()) in spellings:
+    spelled = str(name).strip().lower()
+    if spelled in spellings:
         return spellings[spelled]
     if not allowed:
         raise ValueError(f"{name!r} is not {kind}, which takes none. Leave it out.")
@@ -114,15 +135,17 @@ def misspelled(name: str, allowed: Collection[str], alike: float = 0.78) -> str 
     return spellings[near[0]] if near else None
 
 
-def wholes(least: int, **named: Any) -> list[int]:
+def wholes(least: int, **named: object) -> list[int]:
     return [whole(name, value, least) for name, value in named.items()]
 
 
-def listed_pair(name: str, value: Any) -> Pair:
+def listed_pair(name: str, value: Size) -> Pair:
     """Read one number for each pooled axis. A lone axis is read as a single row."""
     if np.shape(value) == (3,):
         raise ValueError(f"{name}={value!r} has three axes. {NO_VOLUMES}")
-    return pair(name, [1, *value] if np.shape(value) == (1,) else value)
+    if np.shape(value) == (1,):
+        return pair(name, [1, *np.ravel(value).tolist()])
+    return pair(name, value)
 
 
 def for_signals(op: Op) -> Op:

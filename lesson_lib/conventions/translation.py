@@ -1,16 +1,17 @@
 """From another system's call to the PoolSpec that it means, and back."""
 
-from typing import Any
+import warnings
 
 from lesson_lib.conventions.spellings import spellings
 from lesson_lib.conventions.system import Call, System, choose
 from lesson_lib.conventions.systems import ALL
+from lesson_lib.conventions.systems.pytorch import DiffersOnNegatives
 from lesson_lib.core.spec import PoolSpec, check_spec
 
 WRITERS = {name: system.write for name, system in ALL.items() if system.write}
 
 
-def from_framework(system: str, op: str, **arguments: Any) -> PoolSpec:
+def from_framework(system: str, op: str, **arguments: object) -> PoolSpec:
     """Return what `op` means in `system`, given that system's own arguments and defaults.
 
     Letter case is ignored, and an argument that is None counts as left out.
@@ -21,7 +22,11 @@ def from_framework(system: str, op: str, **arguments: Any) -> PoolSpec:
     >>> from_framework("onnx", "MaxPool", kernel_shape=[3, 3])
     PoolSpec('max', pool_size=3, stride=1)
     """
-    return ALL[choose(system, ALL, "a known system")].read(op, arguments)
+    try:
+        return ALL[choose(system, ALL, "a known system")].read(op, arguments)
+    except DiffersOnNegatives as difference:
+        warnings.warn(str(difference), stacklevel=2)
+        return difference.spec
 
 
 def to_framework(spec: PoolSpec, system: str) -> str:
@@ -47,5 +52,5 @@ def call_for(spec: PoolSpec, system: str) -> Call:
 
 def closest_spelling(spec: PoolSpec, system: System) -> tuple[PoolSpec, list[str]]:
     """The equivalent spec that has the fewest obstacles in `system`, and those obstacles."""
-    tries = ((each, list(system.obstacles(each))) for each in spellings(spec))
-    return min(tries, key=lambda tried: len(tried[1]))
+    closest = min(spellings(spec), key=lambda spelling: len(list(system.obstacles(spelling))))
+    return closest, list(system.obstacles(closest))

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from lesson_lib import FORMULATIONS, pool1d, pool2d
+from lesson_lib import FORMULATIONS, PoolSpec, pool1d, pool2d
 from lesson_lib.conventions import read_layer, read_model
 from lesson_lib.conventions.models import open_model
 
@@ -42,6 +42,8 @@ def agrees(source, x, y):
         "nn.MaxPool1d(3, 2, 1, 2)",
         "nn.AvgPool1d(3, 2, 1, True)",
         "nn.LPPool1d(2, 3)",
+        "nn.LPPool2d(1, 2)",
+        "nn.LPPool2d(2, 3, 1, True)",
         "nn.AdaptiveAvgPool1d(3)",
     ],
 )
@@ -84,7 +86,45 @@ def test_a_pytorch_model_shows_every_call_and_is_left_as_it_was(torch):
     with pytest.warns(match=r"The model failed on input_shape=\(1, 5, 8, 8\)"):
         read_model(net, (1, 5, 8, 8))
     assert net.norm.training and not net.norm.running_mean.any() and not net._forward_hooks
-    assert list(read_model(net)) == ["pool", "spare"]
+    with pytest.warns(match="avg_pool2d: its settings are computed from its input"):
+        assert list(read_model(net)) == ["pool", "pool (2)", "max_pool2d_with_indices", "spare"]
+
+
+def model_that_calls(torch, function):
+    class Net(torch.nn.Module):
+        def forward(self, x):
+            self.last_input = x
+            return function(x)
+
+    return torch.nn.Sequential(Net())
+
+
+@pytest.mark.filterwarnings("error")
+def test_function_calls_are_found_without_a_shape(torch):
+    net = model_that_calls(torch, lambda x: torch.nn.functional.max_pool2d(x, 3, 2).mean((2, 3)))
+    assert {name: layer.spec for name, layer in read_model(net).items()} == {
+        "0.max_pool2d": PoolSpec("max", 3, 2),
+        "0.mean": PoolSpec("avg", output_size=1),
+    }
+    assert not hasattr(net[0], "last_input")
+
+
+def test_code_that_cannot_be_followed_without_an_input_asks_for_a_shape(torch):
+    net = model_that_calls(torch, lambda x: x if x.sum() > 0 else torch.max_pool2d(x, 2))
+    assert "Give an input shape" in outputs(net, None)[1]
+    assert outputs(net, (1, 1, 4, 4)) == ([(1, 1, 2, 2)], "")
+
+
+def test_only_a_mean_over_both_axes_is_a_global_average(torch):
+    def means(x):
+        return (
+            x.mean((2, 3)),
+            torch.mean(x, dim=[-1, -2], keepdim=True),
+            x.mean(1),
+            x[0].mean((-2, -1)),
+        )
+
+    assert outputs(model_that_calls(torch, means), (2, 3, 8, 8)) == ([(2, 3), (2, 3, 1, 1)], "")
 
 
 def outputs(*arguments):

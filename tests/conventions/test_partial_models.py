@@ -4,14 +4,12 @@
 import json
 
 import pytest
-from onnx.helper import make_node, make_opsetid
 
 from lesson_lib import PoolSpec
 from lesson_lib.conventions import read_model
 from lesson_lib.conventions.models import open_model
 from lesson_lib.widgets import explore_model
-from tests.conventions.onnx_models import model_of
-from tests.conventions.test_models import HALVE, keras
+from tests.conventions.test_models import keras
 
 
 def sequential(*layers):
@@ -21,13 +19,6 @@ def sequential(*layers):
 def notebook(*cells):
     cells = [{"cell_type": kind, "source": text.splitlines(True)} for kind, text in cells]
     return json.dumps({"cells": cells})
-
-
-def with_contrib_op(op):
-    nodes = [make_node("MaxPool", ["x"], ["a"], **HALVE), make_node(op, ["a"], ["b"], domain="com.microsoft")]  # fmt: skip
-    model = model_of([*nodes, make_node("Relu", ["b"], ["r"]), make_node("GlobalMaxPool", ["r"], ["y"])], (1, 1, 8, 8))  # fmt: skip
-    model.opset_import.append(make_opsetid("com.microsoft", 1))
-    return model
 
 
 GOOD = keras("MaxPooling2D", "a")
@@ -41,7 +32,6 @@ PARTLY_READ = [
     (sequential(keras("MaxPooling3D", "b"), GOOD), "a", "b: MaxPooling3D pools a volume"),
     (sequential(keras("BlurPool", "b"), GOOD), "a", "b: lesson_lib cannot read a pooling of the class BlurPool"),
     (sequential(keras("TFOpLambda", "tf.nn.max_pool"), GOOD), "a", "tf.nn.max_pool: lesson_lib cannot read"),
-    (with_contrib_op("QLinearGlobalAveragePool"), "a y", "b: lesson_lib cannot read the op QLinearGlobalAveragePool"),
     ("[maxpool]\nmaxpool_depth=1\n[avgpool]", "avgpool 1", "maxpool 0: maxpool_depth"),
     ("[b]\ntype=pooling2d\npooling=min\n[a]\ntype=pooling2d\npooling=global_max", "a", "b: pooling='min'"),
     ('layer { name: "b" type: "ROIPooling" roi_pooling_param { pooled_w: 7 } }\nlayer { name: "a" pooling_param { kernel_size: 2 } }', "a", "b: it has no pooling_param"),
@@ -59,7 +49,7 @@ def test_one_unreadable_pooling_is_named_and_the_rest_are_listed(source, listed,
 def test_the_widget_shows_what_is_not_listed():
     shown = repr(explore_model("a = nn.MaxPool2d(2)\nb = nn.MaxPool2d(k)"))
     assert "Not listed: b (line 2)" in shown and "Some shapes are unknown" in shown
-    with pytest.raises(ValueError, match="3-D pooling is not supported"):
+    with pytest.raises(ValueError, match="use two 2-D poolings"):
         explore_model("nn.MaxPool3d(2)")
 
 
@@ -69,8 +59,6 @@ UNKNOWN = [
     ("[reorg]\n[dropout]\n[maxpool]", (1, 1, 8, 8), "the shape after layer reorg 0"),
     ("[convolutional]\nsize=9\n[maxpool]", (1, 1, 8, 8), "at layer convolutional 0, a 9x9 window"),
     ("pooling_param { kernel_size: 2 }", (1, 1, 8, 8), "an input shape is not used"),
-    (with_contrib_op("Gelu"), None, "no shape for b (Gelu)"),
-    (model_of([make_node("GlobalMaxPool", ["x"], ["y"])], None), None, "does not state its input's shape"),
     (sequential(keras("Lambda", "f"), sequential(keras("InputLayer", "x", batch_shape=[None, 4, 4, 1]), GOOD)), (1, 8, 8, 1), "after layer f"),
 ]  # fmt: skip
 
@@ -111,3 +99,44 @@ def test_each_call_of_a_shared_keras_2_layer_has_its_own_shape(nested):
         keras("MaxPooling2D", "late", [[["shared", first + 1, 0, {}]]]),
     ])  # fmt: skip
     assert [layer.input_shape[1] for layer in read_model(model).values()] == [32, 16, 8, 16, 4]
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("line", ["net_without_max_pool.summary()", "model_max_pool(x)", "max_pool_net.fit(x)", "x.mean((0, 1))", "torch.mean(torch.ones((2, 3)))", "np.mean(x, (2, 3))"])  # fmt: skip
+def test_a_call_that_is_no_pooling_is_neither_listed_nor_named(line):
+    assert list(read_model(f"a = layers.MaxPooling2D(2)\n{line}")) == ["a"]
+
+
+@pytest.mark.parametrize(
+    ("call", "layout"),
+    [
+        ("x.mean((2, 3))", "NCHW"),
+        ("self.body(x).mean(dim=[-2, -1], keepdim=True)", "NCHW"),
+        ("tf.reduce_mean(x, axis=[1, 2])", "NHWC"),
+        ("jnp.mean(x, axis=(1, 2))", "NHWC"),
+    ],
+)
+def test_a_mean_over_both_axes_in_source_is_a_global_average(call, layout):
+    (layer,) = read_model(call).values()
+    assert layer.spec == PoolSpec("avg", output_size=1, layout=layout)
+
+
+def test_a_mean_over_both_axes_in_keras_is_a_global_average():
+    model = sequential(keras("Mean", "head", axis=[1, 2], keepdims=False))
+    assert read_model(model, (1, 8, 8, 3))["head"].output_shape == (1, 3)
+
+
+@pytest.mark.parametrize(
+    ("name", "layer"),
+    [
+        ("net.ini", "[p{}]\ntype=pooling2d\npooling=global_max\n"),
+        ("net.cfg", "[maxpool]\n"),
+        ("net.prototxt", "layer {{ pooling_param {{ kernel_size: 2 }} }}\n"),
+    ],
+)
+def test_every_kind_of_text_has_the_limit_of_500_poolings(tmp_path, name, layer):
+    (tmp_path / name).write_text("".join(map(layer.format, range(500))))
+    assert len(read_model(tmp_path / name)) == 500
+    (tmp_path / name).write_text("".join(map(layer.format, range(501))))
+    with pytest.raises(ValueError, match="over 500 poolings"):
+        read_model(tmp_path / name)

@@ -7,11 +7,10 @@ import subprocess
 import sys
 from dataclasses import replace
 
-import onnx
 import pytest
 
 from lesson_lib import PoolSpec
-from lesson_lib.conventions import SYSTEMS, read_layer, to_framework
+from lesson_lib.conventions import SYSTEMS, read_layer, read_model, to_framework
 from lesson_lib.conventions.comparison import default_call
 
 RESNET = PoolSpec("max", 3, 2, 1)
@@ -19,7 +18,13 @@ SAME = PoolSpec("max", 3, 2, "same", layout="NHWC")
 CAFFE = PoolSpec("max", 3, 2, ceil_mode=True)
 DARKNET = PoolSpec("max", 2, 2, ((0, 1), (0, 1)))
 CONFIG = {"name": "max_pooling2d_1", "trainable": True, "dtype": {"class_name": "DTypePolicy"}, "pool_size": (3, 3), "padding": "same", "strides": (2, 2), "data_format": "channels_last"}  # fmt: skip
-NODE = onnx.helper.make_node("MaxPool", ["x"], ["y"], kernel_shape=[3, 3], strides=[2, 2], auto_pad="SAME_UPPER")  # fmt: skip
+PRINTED_NODE = """input: "x"
+output: "y"
+op_type: "MaxPool"
+attribute {\n  name: "auto_pad"\n  s: "SAME_UPPER"\n  type: STRING\n}
+attribute {\n  name: "kernel_shape"\n  ints: 3\n  ints: 3\n  type: INTS\n}
+attribute {\n  name: "strides"\n  ints: 2\n  ints: 2\n  type: INTS\n}
+"""
 
 PASTES = [
     ("nn.MaxPool2d(3, 2, 1)", RESNET),
@@ -54,7 +59,7 @@ PASTES = [
     ("%9 = MaxPool[ceil_mode = 0, kernel_shape = [3, 3], pads = [1, 1, 1, 1], strides = [2, 2]](%8)", RESNET),
     ("%9 : Float(1, 8, 4, 4) = onnx::GlobalAveragePool(%8), scope: Net/AdaptiveAvgPool2d[pool]", PoolSpec("avg", output_size=1)),
     ('   y = MaxPool <auto_pad: string = "SAME_UPPER", kernel_shape: ints = [3, 3], strides: ints = [2, 2]> (x)\n', replace(SAME, layout="NCHW")),  # from onnx.printer
-    (str(NODE), replace(SAME, layout="NCHW")),
+    (PRINTED_NODE, replace(SAME, layout="NCHW")),
     ("torch.ops.aten.max_pool2d.default(relu, [3, 3], [2, 2], [1, 1])", RESNET),
     ("nn.MaxPool2d(2 * 1 + 1, 2, padding=(3 - 1) // 2)", RESNET),
     (" 9\tpool = nn.MaxPool2d(3,\n10\t    2, 1)", RESNET),
@@ -77,10 +82,29 @@ PASTES = [
     ("[MaxPool] size = 2 stride = 2", DARKNET),
     ("[max]\r\n; size=3\r\nstride=2  # halve\r\nstride=3\r\n\r\n[convolutional]\r\nsize=3", DARKNET),
     ("[maxpool]\nType = pooling2d\ninput_layers = conv\npooling = max\npool_size = 3,3 ; big\nstride=2,2\npadding=1", RESNET),
-    (NODE, replace(SAME, layout="NCHW")),
+    ("from torch.nn import Conv2d, MaxPool2d as Shrink\nShrink(3, 2, 1)", RESNET),
+    ("from keras.layers import (\n  MaxPool2D as MP,\n)\nMP(3, 2, 'same')", SAME),
+    ("import torch.nn.functional as fn\nfn.max_pool2d(h, 3, 2, 1)", RESNET),
+    ("h.max_pool2d(kernel_size=3, stride=2, padding=1)", RESNET),
+    ("nn.LPPool2d(1, 2)", PoolSpec("avg", divisor=1)),
 ]  # fmt: skip
 
 REFUSALS = [
+    ("x.max_pool2d((3, 3), 2)", "may be a tensor's method"),
+    ("h = h.relu().avg_pool2d(k, 2)", "may be a tensor's method"),
+    ("F.max_pool2d(3, 2)", "with x first"),
+    ("nn.LPPool2d(3, 2)", "as after a ReLU, use PoolSpec('pnorm', pool_size=2, p=3"),
+    ("F.lp_pool1d(x, 2.5, 2)", "it is not a norm"),
+    ("nn.LPPool2d(2, 2, ceil_mode=True)", "scales up a last window"),
+    ("from mindspore.nn import MaxPool2d as Shrink\nShrink(2)", "mindspore has its own defaults"),
+    ("nn.MinPool2d(2)", "negate twice"),
+    ("sum_pool(x, 2)", "divisor=1"),
+    ("pooling_param { pool: SUM kernel_size: 2 }", "divisor=1"),
+    ("tf.nn.max_pool(x, [1, 1, 1, 2], 1, 'VALID')", "To pool over channels"),
+    ('{"pooling_mode_mean_tokens": true}', "not a Keras layer's"),
+    ("RuntimeError: Given input size: (4x1x6). Calculated output size: (4x0x3). Output size is too small", "smaller than the window"),
+    ("MaxPooling2D.call().\nNegative dimension size caused by subtracting 2 from 1 for '{{node", "smaller than the window"),
+    ("ValueError: Computed output size would be negative. Received:", "smaller than the window"),
     ("", "no pooling layer in this text"),
     ("nn.Conv2d(3, 8, 3)", "no pooling layer in this text"),
     ("# nn.MaxPool2d(2)", "no pooling layer in this text"),
@@ -105,7 +129,7 @@ REFUSALS = [
     ("│ max_pooling2d (MaxPooling2D)    │ (None, 9, 9, 32)     │  0 │", "summary shows no window"),
     ("max_pooling2d_1 (MaxPooling2 (None, 9, 9, 32)   0", "summary shows no window"),
     ("│    └─MaxPool2d: 2-3     [1, 64, 56, 56]     --", "summary shows no window"),
-    (str(NODE)[:-12], "cut short"),
+    (PRINTED_NODE[:-12], "cut short"),
     ("nn.LPPool2d(float('-inf'), 2)", "p=-inf"),
     ("nn.MaxPool2d(3 // 0)", "3 // 0 is not a plain value"),
     ("nn.MaxPool2d([2] * 999999999999)", "is not a plain value"),
@@ -113,9 +137,9 @@ REFUSALS = [
     ("nn.MaxPool2d(2), nn.FractionalMaxPool2d(2)", "at random"),
     ("MaxPool2d(2)\n" * 501, "over 500 poolings"),
     ("x = self.maxpool(x)", "made elsewhere"),
-    ("nn.MaxPool3d(2)", "3-D pooling is not supported"),
-    ("layers.GlobalAveragePooling3D()", "3-D pooling is not supported"),
-    ("tf.nn.avg_pool3d(x, 2, 2, 'SAME')", "3-D pooling is not supported"),
+    ("nn.MaxPool3d(2)", "use two 2-D poolings"),
+    ("layers.GlobalAveragePooling3D()", "use two 2-D poolings"),
+    ("tf.nn.avg_pool3d(x, 2, 2, 'SAME')", "use two 2-D poolings"),
     ("mindspore.nn.MaxPool2d(2)", "mindspore has its own defaults"),
     ("nn.MaxPool2d(2)\nnn.AvgPool2d(2)", "has 2 pooling layers"),
     ("pooling_param { kernel_size 3 }", "cannot read 'kernel_size'"),
@@ -154,9 +178,17 @@ def test_nothing_is_run(tmp_path):
     assert list(tmp_path.iterdir()) == []
 
 
-def test_a_printed_average_warns_of_what_the_print_hides():
+@pytest.mark.parametrize("label", ["(pool): ", "", ">>> net.pool\n"])
+@pytest.mark.parametrize("read", [read_layer, read_model])
+def test_a_printed_average_warns_of_what_the_print_hides(read, label):
     with pytest.warns(UserWarning, match="hides AvgPool2d's ceil_mode"):
-        read_layer("(pool): AvgPool2d(kernel_size=2, stride=2, padding=0)")
+        read(f"{label}AvgPool2d(kernel_size=2, stride=2, padding=0)")
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("start", ["nn.", "pool = "])
+def test_an_average_in_source_code_hides_nothing(start):
+    assert read_layer(f"{start}AvgPool2d(kernel_size=2, stride=2, padding=0)").mode == "avg"
 
 
 @pytest.mark.parametrize("system", SYSTEMS)

@@ -23,7 +23,7 @@ MEANINGS = [
     ("PyTorch avgpool2d", {"kernel_size": 3, "padding": 1}, PoolSpec("avg", 3, 3, 1, divisor="padded")),
     ("pytorch AvgPool2d", {"kernel_size": 2, "count_include_pad": False}, PoolSpec("avg")),
     ("pytorch AvgPool2d", {"kernel_size": 2, "divisor_override": 3}, PoolSpec("avg", divisor=3)),
-    ("pytorch LPPool2d", {"norm_type": 3, "kernel_size": 2}, PoolSpec("pnorm", p=3)),
+    ("pytorch LPPool2d", {"norm_type": 4, "kernel_size": 2}, PoolSpec("pnorm", p=4)),
     ("pytorch AdaptiveMaxPool2d", {"output_size": [1, 7]}, PoolSpec(output_size=(1, 7))),
     ("pytorch MaxPool2d", {"kernel_size": [3], "stride": [], "dilation": [2]}, PoolSpec("max", 3, dilation=2)),
     ("pytorch AvgPool1d", {"kernel_size": (3,), "padding": 1}, PoolSpec("avg", (1, 3), (1, 3), (0, 1), divisor="padded")),
@@ -64,16 +64,16 @@ REFUSALS = [
     ("pytorh MaxPool2d", {}, "nearest is 'pytorch'"),
     ("keras AveragePoolng2D", {}, "nearest is 'AveragePooling2D'"),
     ("mxnet Pooling", {}, "not a known system. Use one of: pytorch"),
-    ("pytorch MaxPool3d", {"kernel_size": 2}, "3-D pooling is not supported"),
+    ("pytorch MaxPool3d", {"kernel_size": 2}, "use two 2-D poolings"),
     ("pytorch MaxPool1d", {"kernel_size": (2, 2)}, "too many numbers for a 1-D op"),
-    ("flax max_pool", {"window_shape": (2, 2, 2)}, "3-D pooling is not supported"),
-    ("tensorflow max_pool", {"ksize": [1, 2, 2, 2, 1]}, "3-D pooling is not supported"),
+    ("flax max_pool", {"window_shape": (2, 2, 2)}, "use two 2-D poolings"),
+    ("tensorflow max_pool", {"ksize": [1, 2, 2, 2, 1]}, "use two 2-D poolings"),
     ("tensorflow max_pool", {"ksize": [1, 1, 2, 2]}, "across the samples or channels of NHWC"),
     ("caffe Pooling", {"kernel_size": 2, "pad_h": 1}, "either pad, or both pad_h and pad_w"),
     ("caffe Pooling", {"kernel_size": 2, "pad": 2}, "Caffe refuses a pad"),
     ("caffe Pooling", {"kernel_size": 2, "global_pooling": True}, "takes no kernel"),
     ("caffe Pooling", {"kernel_size": 2, "pool": "STOCHASTIC"}, "Use 'MAX', 'AVE'"),
-    ("darknet maxpool", {"size": 2, "maxpool_depth": 1}, "across channels"),
+    ("darknet maxpool", {"size": 2, "maxpool_depth": 1}, "To pool over channels"),
     ("keras MaxPooling2D", {"stride": 2}, "nearest is 'strides'"),
     ("keras MaxPooling2D", {"padding": 1}, "padding=1 is not allowed. Use 'valid', 'same'"),
     ("pytorch AvgPool2d", {"kernel_size": 2, "dilation": 2}, "'dilation' is not an argument"),
@@ -84,7 +84,7 @@ REFUSALS = [
     (
         "onnx MaxPool",
         {"kernel_shape": [2, 2, 2]},
-        "kernel_shape=[2, 2, 2] has three axes. 3-D pooling is not supported",
+        "kernel_shape=[2, 2, 2] has three axes. lesson_lib pools only",
     ),
     ("onnx MaxPool", {"kernel_shape": [2, 2], "pads": [1, 1]}, "[top, left, bottom, right]"),
     ("onnx MaxPool", {"kernel_shape": [2], "pads": [1, 1], "auto_pad": "VALID"}, "conflict"),
@@ -198,3 +198,9 @@ def test_a_default_call_reads_like_its_language():
     assert default_call("pytorch", "max", 3, 2, 1)[0] == "nn.MaxPool2d(3, stride=2, padding=1)"
     ruby = "AvgPool2D.new(2, strides: 1, padding: true)"
     assert default_call("ruby-dnn", "avg", 2, 1, "same")[0] == ruby
+
+
+def test_an_odd_power_is_translated_only_for_an_x_without_negatives():
+    with pytest.warns(match="If x has no negative value"):
+        spec = from_framework("pytorch", "LPPool2d", norm_type=3, kernel_size=2)
+    assert spec == PoolSpec("pnorm", p=3)

@@ -7,6 +7,7 @@ from functools import partial
 from lesson_lib.conventions.models import shapes
 from lesson_lib.conventions.models.layer import Findings
 from lesson_lib.conventions.models.shapes import MaybeShape, Shape
+from lesson_lib.conventions.parsers.pasted_layers import within_limit
 from lesson_lib.conventions.parsers.sections import Settings, darknet_sections, value_of
 from lesson_lib.conventions.system import stating_layout
 from lesson_lib.conventions.systems import darknet, nntrainer
@@ -20,45 +21,62 @@ KEEPS_SHAPE = {
     "batch_normalization", "layer_normalization", "shortcut", "batchnorm", "yolo",
 }  # fmt: skip
 NOT_LAYERS = {"model", "optimizer", "learningratescheduler", "dataset", "train_set", "valid_set"}
+SOURCE_NAME = re.compile(r"""([^\s,"'(]+)(?:\(\d+\))?""")  # conv1 or split(0), in input_layers
 
 
 def read_nntrainer(text: str, file_name: str, given: MaybeShape, found: Findings) -> None:
-    sections, shape, results = read_sections(text, file_name), given, dict[str, MaybeShape]()
+    sections = read_sections(text, file_name)
+    within_limit(section for section in sections.values() if _is_pooling(section))
     batch = next((one["batch_size"] for one in sections.values() if "batch_size" in one), None)
+    results: dict[str, MaybeShape] = {}  # the shape after each layer, by its name in lower case
+    shape = given
     for name, section in sections.items():
         if name.lower() in NOT_LAYERS:
             continue
-        sources = re.findall(r"""([^\s,"'(]+)(?:\(\d+\))?""", section.get("input_layers", ""))
-        inputs = [results.get(each.lower(), shapes.not_followed(each)) for each in sources]
-        inputs = inputs or [shape]
-        if "input_shape" in section and not sources:
+        if sources := SOURCE_NAME.findall(section.get("input_layers", "")):
+            inputs = [results.get(each.lower(), shapes.not_followed(each)) for each in sources]
+        elif "input_shape" in section:
             inputs = [given or _declared(section["input_shape"], batch)]
-        kind = str(value_of(section.get("type", ""))).lower()
-        shape = shapes.followed(name, partial(_nntrainer_shape, kind, section, inputs))
-        if "pool" in kind or "pooling" in section:
+        else:
+            inputs = [shape]  # the result of the layer before
+        shape = shapes.followed(name, partial(_nntrainer_shape, section, inputs))
+        if _is_pooling(section):
             with found.reading(name):
-                if kind != "pooling2d":
-                    raise ValueError(f"its type is {kind!r}. Only type = pooling2d is read.")
-                own = (f"{key}={section[key]}" for key in section if key not in GRAPH_KEYS)
-                spec = stating_layout(PropertyPool(own).spec)
-                shape = found.add(name, "nntrainer", spec, inputs[0])
-        shape = shapes.not_followed(name) if value_of(section.get("flatten", "")) else shape
+                shape = found.add(name, "nntrainer", _nntrainer_spec(section), inputs[0])
+        if value_of(section.get("flatten", "")):
+            shape = shapes.not_followed(name)
         results[name.lower()] = shape
+
+
+def _kind(section: Mapping[str, str]) -> str:
+    return str(value_of(section.get("type", ""))).lower()
+
+
+def _is_pooling(section: Mapping[str, str]) -> bool:
+    return "pool" in _kind(section) or "pooling" in section
+
+
+def _nntrainer_spec(section: Mapping[str, str]) -> PoolSpec:
+    if _kind(section) != "pooling2d":
+        raise ValueError(f"its type is {_kind(section)!r}. Only type = pooling2d is read.")
+    properties = [f"{key}={value}" for key, value in section.items() if key not in GRAPH_KEYS]
+    return stating_layout(PropertyPool(properties).spec)
 
 
 def _declared(text: str, batch: str | None) -> Shape:
     """nntrainer writes channels:height:width, and fills in ones from the front."""
-    lengths = [1, 1, *map(int, re.findall(r"\d+", text.split(",")[0]))]
-    return int(value_of(batch)) if batch else None, *lengths[-3:]
+    first_input = text.split(",")[0]
+    lengths = [1, 1, *map(int, re.findall(r"\d+", first_input))]
+    batch_size = int(value_of(batch)) if batch else None
+    return batch_size, *lengths[-3:]
 
 
-def _nntrainer_shape(
-    kind: str, section: Mapping[str, str], inputs: list[MaybeShape]
-) -> MaybeShape | None:
+def _nntrainer_shape(section: Mapping[str, str], inputs: list[MaybeShape]) -> MaybeShape | None:
+    kind = _kind(section)
     is_plain = {"kernel_size", "filters"} <= set(section) and "dilation" not in section
     if kind == "conv2d" and is_plain:
         windows = nntrainer.pooling2d(
-            "max", *map(section.get, ("kernel_size", "stride", "padding"))
+            "max", section["kernel_size"], section.get("stride"), section.get("padding")
         )
         return shapes.shape_after(windows, inputs[0], channels=int(value_of(section["filters"])))
     if kind == "concat" and "axis" in section:
@@ -68,13 +86,17 @@ def _nntrainer_shape(
 
 def read_darknet(text: str, shape: MaybeShape, found: Findings) -> None:
     """Name each layer by its number, as Darknet does."""
+    sections = list(darknet_sections(text))
+    within_limit(kind for kind, _ in sections if "pool" in kind)
     results: list[MaybeShape] = []
-    for kind, settings in darknet_sections(text):
+    for kind, settings in sections:
         if kind in ("net", "network"):
             lengths = [settings.get(key) for key in ("channels", "height", "width")]
-            shape = (None, *lengths) if all(lengths) and not shape else shape
+            if all(lengths) and not shape:
+                shape = (None, *lengths)
             continue
-        name, before = f"{kind} {len(results)}", shape
+        name = f"{kind} {len(results)}"
+        before = shape
         shape = shapes.followed(name, partial(_darknet_shape, kind, settings, before, results))
         if "pool" in kind:
             with found.reading(name):
@@ -86,10 +108,7 @@ def _darknet_shape(
     kind: str, settings: Settings, shape: MaybeShape, earlier: list[MaybeShape]
 ) -> MaybeShape | None:
     if kind == "route":
-        numbers = map(int, re.findall(r"-?\d+", str(settings["layers"])))
-        shape = shapes.joined([earlier[number] for number in numbers], axis=1)
-        groups = whole("groups", settings.get("groups", 1))  # it passes on one group of channels
-        return shape and (shape[0], (shape[1] or 0) // groups or None, *shape[2:])
+        return _routed(settings, earlier)
     if not shape or kind in KEEPS_SHAPE:
         return shape
     if kind == "convolutional" and not {"dilation", "stride_x", "stride_y"} & settings.keys():
@@ -99,9 +118,20 @@ def _darknet_shape(
         return shapes.shape_after(windows, shape, channels=settings.get("filters", 1))
     if kind == "upsample":
         stride = whole("stride", settings.get("stride", 2))
-        return *shape[:2], *(length and length * stride for length in shape[2:])
+        return *shape[:2], *(length * stride if length else None for length in shape[2:])
     if kind == "crop":
-        return *shape[:2], *(
-            whole(key, settings.get(key, 1)) for key in ("crop_height", "crop_width")
-        )
+        height = whole("crop_height", settings.get("crop_height", 1))
+        width = whole("crop_width", settings.get("crop_width", 1))
+        return *shape[:2], height, width
     return None
+
+
+def _routed(settings: Settings, earlier: list[MaybeShape]) -> MaybeShape:
+    """A route joins the channels of earlier layers, and passes on one group of them."""
+    numbers = map(int, re.findall(r"-?\d+", str(settings["layers"])))
+    shape = shapes.joined([earlier[number] for number in numbers], axis=1)
+    groups = whole("groups", settings.get("groups", 1))
+    if not shape:
+        return shape
+    batch, channels, *plane = shape
+    return batch, (channels // groups if channels else None), *plane

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from itertools import count
 
 from lesson_lib.conventions.models import shapes
 from lesson_lib.conventions.models.shapes import MaybeShape, Shape, Unknown
@@ -25,27 +24,53 @@ class ModelLayer:
     def plane(self) -> tuple[int, int] | None:
         """The height and width of one channel of the input, if they are known."""
         shape = self.input_shape or ()
-        lengths = [shape[i] for i in shapes.pooled_axes(self.spec, len(shape), self.is_signal)]
-        height, width = [1, *lengths][-2:] if lengths else (None, None)
+        axes = shapes.pooled_axes(self.spec, len(shape), self.is_signal)
+        if not axes:
+            return None
+        height = 1 if self.is_signal else shape[axes[0]]
+        width = shape[axes[-1]]
         return (height, width) if height and width else None
 
 
 @dataclass
 class Findings:
+    """What a reader has found in a model so far."""
+
     has_input_shape: bool  # the caller gave one
     layers: dict[str, ModelLayer] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)  # on what could not be read
 
     def add(
-        self, name: str, system: str, spec: PoolSpec, shape: MaybeShape, is_signal: bool = False
+        self,
+        name: str,
+        system: str,
+        spec: PoolSpec,
+        shape: MaybeShape,
+        is_signal: bool = False,
+        drops_axes: bool = False,
     ) -> MaybeShape:
-        """List a pooling, and return the shape of its result. A name in use gets a number."""
+        """List a pooling, and return the shape of its result.
+
+        A global pooling that `drops_axes` gives (batch, channels).
+        """
         after = shapes.followed(name, lambda: shapes.shape_after(spec, shape, is_signal))
+        if after and drops_axes:
+            after = (after[0], after[shapes.channel_axis(spec.layout)])
         note = f"Some shapes are unknown: {after.why}" if isinstance(after, Unknown) else ""
-        names = (f"{name} ({number})" if number > 1 else name for number in count(1))
-        free = next(each for each in names if each not in self.layers)
-        self.layers[free] = ModelLayer(spec, shape or None, after or None, system, is_signal, note)
+        layer = ModelLayer(spec, shape or None, after or None, system, is_signal, note)
+        self.layers[self._free_name(name)] = layer
         return after
+
+    def _free_name(self, name: str) -> str:
+        free_name = name
+        number = 1
+        while free_name in self.layers:
+            number += 1
+            free_name = f"{name} ({number})"
+        return free_name
+
+    def not_listed(self, name: str, reason: object) -> None:
+        self.notes.append(f"Not listed: {name}: {reason}")
 
     @contextmanager
     def reading(self, name: str) -> Iterator[None]:
@@ -53,4 +78,4 @@ class Findings:
         try:
             yield
         except (ValueError, TypeError) as error:
-            self.notes.append(f"Not listed: {name}: {error}")
+            self.not_listed(name, error)

@@ -1,5 +1,6 @@
 """What is worth knowing about one pooling of a model."""
 
+import math
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -33,11 +34,18 @@ def remarks(layer: ModelLayer) -> list[str]:
     'No window reads the last row (4).'
     """
     plane = layer.plane
-    placed = place_windows(layer.spec, *plane) if plane and max(plane) <= LONGEST_AXIS else None
-    axes = {"row": placed.rows, "column": placed.cols} if placed else {}
-    axes = {"step": placed.cols} if placed and layer.is_signal else axes
-    found = [_unread(axes), _overlap(layer.spec, axes), _asymmetric(layer.spec, axes)]
-    return [*filter(None, found), *_ports(layer, placed), *_default_stride(layer, placed)]
+    placed = None
+    axes = {}
+    if plane and max(plane) <= LONGEST_AXIS:
+        placed = place_windows(layer.spec, *plane)
+        axes = (
+            {"step": placed.cols}
+            if layer.is_signal
+            else {"row": placed.rows, "column": placed.cols}
+        )
+    on_windows = [_unread(axes), _overlap(layer.spec, axes), _asymmetric(layer.spec, axes)]
+    sentences = [sentence for sentence in on_windows if sentence]
+    return [*sentences, *_ports(layer, placed), *_default_stride(layer, placed)]
 
 
 def _readers(axis: Axis) -> np.ndarray:
@@ -57,7 +65,8 @@ def _unread(axes: dict[str, Axis]) -> str | None:
         elif len(unread) > MOST_LISTED:
             parts.append(f"{len(unread)} of the {axis.length} {word}s")
         elif unread:
-            parts.append(f"{word}{'s' * (len(unread) > 1)} {', '.join(map(str, unread))}")
+            noun = word if len(unread) == 1 else f"{word}s"
+            parts.append(f"{noun} {', '.join(map(str, unread))}")
     return f"No window reads {' or '.join(parts)}." if parts else None
 
 
@@ -65,9 +74,11 @@ def _overlap(spec: PoolSpec, axes: dict[str, Axis]) -> str | None:
     if axes:
         most = np.prod([_readers(axis).max() for axis in axes.values()])
         return f"Windows overlap: up to {most} read one cell." if most > 1 else None
-    steps = zip(spec.pool_size, spec.stride, spec.dilation, strict=True)
-    shares_cells = any((k - 1) * d >= np.lcm(s, d) for k, s, d in steps)
-    return "Windows overlap: the stride is less than the window." if shares_cells else None
+    for size, stride, dilation in zip(spec.pool_size, spec.stride, spec.dilation, strict=True):
+        # The nearest two windows that can share a cell are lcm(stride, dilation) cells apart.
+        if math.lcm(stride, dilation) <= (size - 1) * dilation:
+            return "Windows overlap: the stride is less than the window."
+    return None
 
 
 def _asymmetric(spec: PoolSpec, axes: dict[str, Axis]) -> str | None:
@@ -87,23 +98,29 @@ def _ports(layer: ModelLayer, placed: Windows | None) -> Iterator[str]:
     if layer.spec.output_size == (1, 1) and layer.spec.mode != "pnorm":
         return  # a mean or a max over two axes, which every system has
     for system in TARGETS:
+        if system == layer.system:
+            continue
         spec = replace(layer.spec, layout=ALL[system].layout, ties="first")
-        if system != layer.system and (note := _port(spec, system, placed, layer.is_signal)):
+        if note := _port(spec, system, placed, layer.is_signal):
             yield f"In {ALL[system].title}: {note}"
 
 
 def _port(spec: PoolSpec, system: str, placed: Windows | None, is_signal: bool) -> str | None:
+    """What needs care when `spec` is written in `system`, if anything does."""
     closest, obstacles = closest_spelling(spec, ALL[system])
     where = " on one row" if is_signal else ""
     if not obstacles:
         call = _call_with_needed_settings(closest, system, placed)
-        return call and f"it needs {call}{where}"
-    for other in _alike_at_this_size(spec, placed) if placed and spec.border == "skip" else ():
-        with suppress(ValueError):
-            call = to_framework(other, system)
-            return f"at this size, but not at every size, it is {call}{where}"
-    shifts = placed and not ALL[system].padding and _same_would_shift(placed)
-    trap = ", and padding='same' gives the right shape from shifted windows" if shifts else ""
+        return f"it needs {call}{where}" if call else None
+    if placed and spec.border == "skip":
+        for other in _alike_at_this_size(spec, placed):
+            with suppress(ValueError):  # the system has no call for this one either
+                call = to_framework(other, system)
+                return f"at this size, but not at every size, it is {call}{where}"
+    has_only_named_padding = ALL[system].padding is None
+    trap = ""
+    if placed and has_only_named_padding and _same_would_shift(placed):
+        trap = ", and padding='same' gives the right shape from shifted windows"
     return f"no single call matches{trap}. {obstacles[0]}"
 
 
@@ -111,7 +128,9 @@ def _call_with_needed_settings(spec: PoolSpec, system: str, placed: Windows | No
     """The call, if leaving out one of the settings that are easy to forget changes a number."""
     op, arguments = call_for(spec, system)
     is_needed = False
-    for name in [name for name in EASY_TO_FORGET if name in arguments]:
+    for name in EASY_TO_FORGET:
+        if name not in arguments:
+            continue
         without = ALL[system].read(op, arguments | {name: None})
         if meaning(without) == meaning(spec):
             del arguments[name]
@@ -134,12 +153,16 @@ def _alike_at_this_size(spec: PoolSpec, placed: Windows) -> Iterator[PoolSpec]:
     before = [axis.before for axis in axes]
     reached = [(axis.before, max(0, _end(axis) - axis.length)) for axis in axes]
     for padding, ceil_mode in product((NO_PADDING, "same", before, reached), (False, True)):
-        if _same_windows(placed, other := replace(spec, padding=padding, ceil_mode=ceil_mode)):
+        other = replace(spec, padding=padding, ceil_mode=ceil_mode)
+        if _same_windows(placed, other):
             yield other
 
 
 def _end(axis: Axis) -> int:
-    return (axis.count - 1) * axis.stride - axis.before + axis.extent if axis.bins is None else 0
+    """The position just after the last window. Adaptive bins never go past the input."""
+    if axis.bins is not None:
+        return 0
+    return (axis.count - 1) * axis.stride - axis.before + axis.extent
 
 
 def _same_windows(one: Windows, spec: PoolSpec) -> bool:
@@ -147,8 +170,9 @@ def _same_windows(one: Windows, spec: PoolSpec) -> bool:
         other = place_windows(spec, *one.input_shape)
     except ValueError:  # no window fits
         return False
-    same_cells = (one.rows.slices, one.cols.slices) == (other.rows.slices, other.cols.slices)
-    return same_cells and (one.spec.mode != "avg" or np.array_equal(one.divisors, other.divisors))
+    if one.rows.slices != other.rows.slices or one.cols.slices != other.cols.slices:
+        return False
+    return one.spec.mode != "avg" or np.array_equal(one.divisors, other.divisors)
 
 
 def _same_would_shift(placed: Windows) -> bool:

@@ -36,9 +36,14 @@ def not_followed(name: str) -> Unknown:
     return Unknown(f"lesson_lib cannot compute the shape after layer {name}.")
 
 
+def channel_axis(layout: str) -> int:
+    return -1 if layout == "NHWC" else 1
+
+
 def pooled_axes(spec: PoolSpec, ndim: int, is_signal: bool) -> range:
-    stop = ndim - (spec.layout == "NHWC")
-    start = stop - (1 if is_signal else 2)
+    """The one or two axes that the windows move along. It is empty if there are too few axes."""
+    stop = ndim - 1 if spec.layout == "NHWC" else ndim
+    start = stop - 1 if is_signal else stop - 2
     return range(start, stop) if start >= 0 else range(0)
 
 
@@ -48,24 +53,33 @@ def shape_after(
     """The shape that a pooling gives, or a convolution with these windows and `channels`."""
     if isinstance(shape, Unknown):
         return shape
-    if not (axes := pooled_axes(spec, len(shape), is_signal)):
+    axes = pooled_axes(spec, len(shape), is_signal)
+    if not axes:
         raise ValueError(f"the input {shape} has too few axes. Count the batch too.")
     stand_in = 4096  # for an open length, whose result is then left open too
-    rows, cols = [1, *(shape[axis] or stand_in for axis in axes)][-2:]
-    counts, after = spec.output_shape((rows, cols)), list(shape)
-    for side, axis in enumerate(axes, start=2 - len(axes)):
-        fixed = spec.output_size and spec.output_size[side]
-        after[axis] = counts[side] if shape[axis] else fixed
+    height = 1 if is_signal else shape[axes[0]] or stand_in
+    width = shape[axes[-1]] or stand_in
+    counts = spec.output_shape((height, width))
+    after = list(shape)
+    sides = [1] if is_signal else [0, 1]  # a signal is one row, so only its columns are pooled
+    for side, axis in zip(sides, axes, strict=True):
+        if shape[axis]:
+            after[axis] = counts[side]
+        elif spec.output_size:
+            after[axis] = spec.output_size[side]
     if channels:
-        after[-1 if spec.layout == "NHWC" else 1] = channels
+        after[channel_axis(spec.layout)] = channels
     return tuple(after)
 
 
 def joined(shapes: list[MaybeShape], axis: int) -> MaybeShape:
     """The shape of a concatenation."""
-    known = [shape for shape in shapes if shape]
-    if len(known) < len(shapes):
-        return next(shape for shape in shapes if not shape)
-    result, lengths = list(known[0]), [shape[axis] or 0 for shape in known]
+    known = []
+    for shape in shapes:
+        if not shape:
+            return shape
+        known.append(shape)
+    lengths = [shape[axis] or 0 for shape in known]
+    result = list(known[0])
     result[axis] = sum(lengths) if all(lengths) else None
     return tuple(result)

@@ -1,27 +1,22 @@
-"""The pooling calls in a piece of Python, or in what `print(model)` shows. Nothing is run."""
+"""One pooling call in text: which system it belongs to, and what it means there."""
 
 import ast
-import math
-import operator
 import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from inspect import signature
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import TypeVar
 
-from lesson_lib.conventions.system import NO_VOLUMES, System, misspelled
+from lesson_lib.conventions.parsers.literals import literal, literals, parse_call
+from lesson_lib.conventions.system import (
+    NO_VOLUMES,
+    System,
+    cure_for_mode,
+    misspelled,
+    parameters_of,
+)
 from lesson_lib.conventions.systems import ALL, caffe, darknet, onnx
 from lesson_lib.core.spec import PoolSpec
 
-DEEPEST = 60  # brackets inside brackets
-LONGEST_CALL = 5_000  # characters
-
-STRING = r""""[^"\n]*"|'[^'\n]*'"""
-TOKEN = re.compile(rf"{STRING}|(?P<name>(?<![\w.])(?<!def )(?<!class )[\w.]+) ?\(|[][(){{}}]")
-WORDS = {"true": True, "false": False, "null": None, "none": None}
-INFINITY = re.compile(r"""-?((\w+\.)?inf|float\('-?inf(inity)?'\))""", re.IGNORECASE)
-ARITHMETIC = {ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul,
-              ast.FloorDiv: operator.floordiv}  # fmt: skip
+Value = TypeVar("Value")
 
 # These libraries use the same names, with defaults of their own.
 UNREAD = {
@@ -35,158 +30,156 @@ LOOKALIKES = {
     r"\b(layers|ops)\.(max|avg)_pool\dd$": "TF-Slim's or MindSpore's",
     r"nn\.Spatial": "Lua Torch's",
 }
+# The usual names of modules that hold pooling functions. Any other name may be a tensor.
+MODULES = {
+    "torch", "F", "functional", "aten", "nn", "tf", "tensorflow", "keras", "layers", "ops",
+    "flax", "linen", "nnx",
+}  # fmt: skip
 TENSORS = {"input", "inputs", "value", "x"}
 NODE_WIRING = {"op_type", "inputs", "outputs", "name", "domain", "doc_string"}
 
 
-def find_calls(text: str) -> Iterator[tuple[str, int, int]]:
-    """Yield the dotted name of each call, and its start and end, in the order that they run."""
-    opened: list[re.Match[str]] = []
-    for token in TOKEN.finditer(text):
-        if token[0][-1] in "([{":
-            opened.append(token)
-            if len(opened) > DEEPEST:
-                raise ValueError(f"brackets nest over {DEEPEST} deep here. Paste only the layer.")
-        elif token[0] in ")]}" and opened and (opening := opened.pop())["name"]:
-            yield opening["name"], opening.start(), token.end()
-    for opening in opened:
-        if opening["name"] and is_pooling(opening["name"]):
-            raise ValueError(f"{opening[0]} is never closed. Paste the whole call.")
-
-
 def op_of(name: str) -> str:
-    """The last word of a name, but for Ruby's .new and the .default of PyTorch's exported ops."""
+    """The last word of a name, without Ruby's .new and the .default of PyTorch's exported ops."""
     return name.removesuffix(".new").removesuffix(".default").rpartition(".")[2]
 
 
 def plain(op: str) -> str:
-    """One spelling for a class and its function: MaxPool2d, max_pool2d, and their 3-D kin."""
+    """One spelling for a class and its function: MaxPool2d, max_pool2d, and their 3-D forms."""
     op = re.sub("_with_(indices|argmax)$|_v2$", "", op.lower())
     return op.replace("_", "").replace("3d", "2d")
 
 
-CALLED = [(name, op) for name, system in ALL.items() for op in system.ops]
-KNOWN = {plain(op) for _, op in CALLED if op not in (*caffe.SYSTEM.ops, *darknet.OPS)}
+EVERY_OP = [(name, op) for name, system in ALL.items() for op in system.ops]
+NEVER_CALLED = (*caffe.SYSTEM.ops, *darknet.OPS)  # these are written as settings
+PLAIN_OPS = {plain(op) for _, op in EVERY_OP if op not in NEVER_CALLED}
 
 
 def says_pool(name: str) -> bool:
     return "pool" in name.lower() and "unpool" not in name.lower()
 
 
-def is_pooling(name: str, call: str = "") -> bool:
-    """Tell a library's op from an attribute that holds one, such as self.maxpool."""
-    if op_of(name) == "make_node":
-        return bool(re.search(r"""(\(|op_type ?=)\s*["']\w*Pool["']""", call))
-    if op_of(name).lower() in ("maxpool", "averagepool", "lppool"):
-        return "kernel_shape" in call
-    known = plain(op_of(name)) in KNOWN or re.match("poolspec|fractionalmax", plain(op_of(name)))
-    return bool(known) and not re.fullmatch(r"self\.\w+", name)
+def is_pooling(name: str, arguments: str = "") -> bool:
+    """Whether a call is a library's pooling op. An attribute, such as self.maxpool, is not."""
+    op = op_of(name)
+    if op == "make_node":
+        return bool(re.search(r"""(\(|op_type ?=)\s*["']\w*Pool["']""", arguments))
+    if op.lower() in ("maxpool", "averagepool", "lppool"):  # ONNX's op, or somebody's variable
+        return "kernel_shape" in arguments
+    is_known = plain(op) in PLAIN_OPS or plain(op).startswith(("poolspec", "fractionalmax"))
+    return is_known and not re.fullmatch(r"self\.\w+", name)
 
 
 def explain_unknown(name: str) -> str:
     """Say why a call that sounds like a pooling cannot be read."""
     if name.startswith("self."):
         return f"{name}(...) uses a layer that was made elsewhere. Paste the line that makes it."
-    near = misspelled(op_of(name), [op for _, op in CALLED], alike=0.88)
-    different = "unpool" in name.lower()
-    advice = f" Did you mean {near}?" if near and not different and near != op_of(name) else ""
-    return f"{name} is not a pooling op that lesson_lib reads.{advice}"
+    problem = f"{name} is not a pooling op that lesson_lib reads."
+    if cure := cure_for_mode(op_of(name)):
+        return f"{problem} {cure}"
+    near = misspelled(op_of(name), [op for _, op in EVERY_OP], alike=0.88)
+    if near and near != op_of(name) and "unpool" not in name.lower():
+        return f"{problem} Did you mean {near}?"
+    return problem
 
 
-def unread_imports(text: str) -> dict[str, str]:
-    """The names that a text imports from libraries in UNREAD, each with its library."""
-    imports = re.findall(r"^ ?(?:from|import) (\w+)(.*)", text, re.MULTILINE)
-    return {
-        name: library
-        for library, rest in imports
-        if library in UNREAD
-        for name in re.findall(r"\b(\w+) ?(?:[,)]|$)", rest)
-    }
+def read_call(name: str, arguments: str, imported: Mapping[str, str]) -> tuple[str, PoolSpec]:
+    """Return the system that one call belongs to, and its meaning there."""
+    _refuse_lookalike(name, imported)
+    if not is_pooling(name, arguments):
+        raise ValueError(explain_unknown(name))
+    if "fractional" in name.lower():
+        raise ValueError(f"{name} places its windows at random, which no PoolSpec does.")
+    written = op_of(name)
+    call = parse_call(name, arguments)
+    keywords = {str(keyword.arg): keyword.value for keyword in call.keywords}
+    if written == "PoolSpec":
+        return "lesson_lib", PoolSpec(*map(literal, call.args), **literals(keywords))
+    if written == "make_node":
+        op = literal(call.args[0] if call.args else keywords["op_type"])
+        return "onnx", onnx.SYSTEM.read(op, literals(keywords, NODE_WIRING))
+    if "3d" in written.lower():
+        raise ValueError(f"{written} pools a volume. {NO_VOLUMES}")
+
+    system_name, op = _recognise(name, call)
+    system = ALL[system_name]
+    is_function = written.islower() and "_" in written
+    if is_function:
+        _refuse_method(name, call, imported)
+        _refuse_bare_function(name, call, system)
+    values = call.args[1:] if is_function or system.takes_x else call.args
+    named = name_values(system, op, values, keywords, is_function)
+    return system_name, system.read(op, literals(named, {*TENSORS, *system.ignored}))
 
 
-def refuse_lookalike(name: str, imported: dict[str, str]) -> None:
+def _refuse_lookalike(name: str, imported: Mapping[str, str]) -> None:
     """Another library's op, read with these libraries' defaults, would be wrong with no sign."""
-    *prefix, _ = words = name.split(".")
-    if library := imported.get(words[0]) or min(UNREAD.intersection(prefix), default=None):
-        raise ValueError(f"{library} has its own defaults, which lesson_lib does not know.")
+    words = name.split(".")
+    imported_from = imported.get(words[0], "").partition(".")[0]
+    for library in (imported_from, *words[:-1]):
+        if library in UNREAD:
+            raise ValueError(f"{library} has its own defaults, which lesson_lib does not know.")
     for pattern, owners in LOOKALIKES.items():
         if re.search(pattern, name):
             raise ValueError(f"{name} is {owners} spelling, with defaults that are not known here.")
 
 
-def read_call(name: str, text: str, imported: dict[str, str]) -> tuple[str, PoolSpec]:
-    """Return the system that one call belongs to, and its meaning there."""
-    refuse_lookalike(name, imported)
-    if not is_pooling(name, text):
-        raise ValueError(explain_unknown(name))
-    if "fractional" in name.lower():
-        raise ValueError(f"{name} places its windows at random, which no PoolSpec does.")
-    call = parse_call(name, text)
-    keywords = {str(keyword.arg): keyword.value for keyword in call.keywords}
-    if op_of(name) == "PoolSpec":
-        return "lesson_lib", PoolSpec(*map(literal, call.args), **literals(keywords))
-    if op_of(name) == "make_node":
-        op = literal(call.args[0] if call.args else keywords["op_type"])
-        return "onnx", onnx.SYSTEM.read(op, literals(keywords, NODE_WIRING))
-    if "3d" in op_of(name).lower():
-        raise ValueError(f"{op_of(name)} pools a volume. {NO_VOLUMES}")
-    whose, op = recognise(name, call)
-    system, is_function = ALL[whose], op_of(name).islower() and "_" in op_of(name)
-    has_number = any(isinstance(getattr(each, "value", None), int) for each in call.args[1:2])
-    if name in ("max_pool", "avg_pool") and has_number and not system.evidence(name, call):
+def _refuse_method(name: str, call: ast.Call, imported: Mapping[str, str]) -> None:
+    """In x.max_pool2d(3, 2) the first argument is the window, but a function's first is x."""
+    if not call.args:
+        return
+    *prefix, op = name.split(".")
+    is_in_a_module = not prefix or prefix[0] in imported or not MODULES.isdisjoint(prefix)
+    starts_with_a_setting = isinstance(call.args[0], ast.Constant | ast.Tuple | ast.List)
+    if starts_with_a_setting or not is_in_a_module:
+        raise ValueError(
+            f"{name}(...) may be a tensor's method, as in tinygrad, which takes its arguments in "
+            f"another order. Write it as a function with x first, such as F.{op}(x, 3, stride=2)."
+        )
+
+
+def _refuse_bare_function(name: str, call: ast.Call, system: System) -> None:
+    """Flax's window is a tuple, so max_pool(x, 2) belongs to some other library."""
+    if name not in ("max_pool", "avg_pool") or len(call.args) < 2:
+        return
+    window = call.args[1]
+    is_number = isinstance(window, ast.Constant) and isinstance(window.value, int)
+    if is_number and not system.evidence(name, call):
         raise ValueError(f"many libraries have a {name}. Put its module in front, such as tf.nn.")
-    values = call.args[1:] if is_function or system.takes_x else call.args
-    arguments = name_values(system, op, is_function, values, keywords)
-    return whose, system.read(op, literals(arguments, {*TENSORS, *system.ignored}))
 
 
-def parse_call(name: str, text: str) -> ast.Call:
-    if len(text) > LONGEST_CALL:
-        raise ValueError(f"the call of {name} is over {LONGEST_CALL:,} characters. Shorten it.")
-    if name.endswith(".new"):  # Ruby
-        text = re.sub(r"(\w):", r"\1=", text)
-    try:
-        call = ast.parse("op" + text[len(name) :], mode="eval").body
-        ast.unparse(call)  # a message may quote any part, so find out now if that recurses too far
-    except (SyntaxError, RecursionError, MemoryError) as error:
-        reason = getattr(error, "msg", "too complex").partition(". ")[0]
-        raise ValueError(f"the call of {name} is not valid Python: {reason}.") from None
-    assert isinstance(call, ast.Call)
-    starred = any(isinstance(value, ast.Starred) for value in call.args)
-    if starred or any(keyword.arg is None for keyword in call.keywords):
-        raise ValueError(f"{name} gets arguments through * or **. Write them out.")
-    for keyword, uses in Counter(keyword.arg for keyword in call.keywords).items():
-        if uses > 1:
-            raise ValueError(f"{keyword} is given twice. Leave one out.")
-    return call
-
-
-def recognise(name: str, call: ast.Call) -> tuple[str, str]:
-    """Tell the system and the op, from the prefix, the spelling and the keywords."""
-    words, written = set(name.split(".")), op_of(name)
+def _recognise(name: str, call: ast.Call) -> tuple[str, str]:
+    """Choose the system and the op that fit a call best."""
+    written = op_of(name)
+    words = set(name.split("."))
     keywords = {str(keyword.arg).lower() for keyword in call.keywords}
 
-    def fit(found: tuple[str, str]) -> tuple[Any, ...]:
-        system, op = ALL[found[0]], found[1]
-        is_named = not words.isdisjoint(system.prefixes)
-        as_spelled = op in (written, system.functions.get(written))
-        parameters = {each.lower() for each in signature(system.ops[op]).parameters}
-        is_possible = plain(op) == plain(written) or (is_named and as_spelled)
+    def fit(system_and_op: tuple[str, str]) -> tuple[bool, bool, int, bool, int]:
+        """The signs that the call is this op, from the strongest to the weakest."""
+        system_name, op = system_and_op
+        system = ALL[system_name]
+        has_its_prefix = not words.isdisjoint(system.prefixes)
+        has_its_spelling = op in (written, system.functions.get(written))
+        is_possible = plain(op) == plain(written) or (has_its_prefix and has_its_spelling)
+        if not is_possible:
+            return False, False, 0, False, 0
+        shared_keywords = keywords & {each.lower() for each in parameters_of(system.ops[op])}
         evidence = system.evidence(name, call)
-        return is_possible, is_named, evidence, as_spelled, len(keywords & parameters)
+        return True, has_its_prefix, evidence, has_its_spelling, len(shared_keywords)
 
-    return max(CALLED, key=fit)
+    return max(EVERY_OP, key=fit)
 
 
 def name_values(
-    system: System, op: str, is_function: bool, values: Sequence[Any], keywords: dict[str, Any]
-) -> dict[str, Any]:
+    system: System, op: str, values: Sequence[Value], keywords: dict[str, Value], is_function: bool
+) -> dict[str, Value]:
     """Give the positional arguments their names."""
     if op not in system.ops:
         return keywords
-    names = list(signature(system.ops[op]).parameters)
-    if is_function:  # PyTorch's functions take this one last, and its modules do not
-        names.sort(key="return_indices".__eq__)
+    names = list(parameters_of(system.ops[op]))
+    if is_function and "return_indices" in names:  # PyTorch's functions take this one last
+        names.remove("return_indices")
+        names.append("return_indices")
     if "name" in system.ignored:
         names.append("name")
     if len(values) > len(names):
@@ -195,26 +188,3 @@ def name_values(
     if twice := named.keys() & keywords.keys():
         raise TypeError(f"{min(twice)} is given twice, by position and by name. Leave one out.")
     return named | keywords
-
-
-def literals(nodes: dict[str, ast.expr], ignored: set[str] | None = None) -> dict[str, Any]:
-    return {name: literal(node) for name, node in nodes.items() if name not in (ignored or ())}
-
-
-def literal(node: ast.expr) -> Any:
-    if isinstance(node, ast.Tuple | ast.List):
-        items = [literal(item) for item in node.elts]
-        return tuple(items) if isinstance(node, ast.Tuple) else items
-    if isinstance(node, ast.BinOp) and type(node.op) in ARITHMETIC:  # as in padding=5 // 2
-        left, right = literal(node.left), literal(node.right)
-        if isinstance(left, int) and isinstance(right, int) and right:
-            return ARITHMETIC[type(node.op)](left, right)
-    try:
-        return ast.literal_eval(node)
-    except (ValueError, TypeError):
-        text = ast.unparse(node)
-    if text.lower() in WORDS:
-        return WORDS[text.lower()]
-    if INFINITY.fullmatch(text):
-        return (-1) ** text.count("-") * math.inf
-    raise ValueError(f"{text} is not a plain value, and nothing is run here. Use its value.")

@@ -1,12 +1,18 @@
 """Live layers and configs. Each is known by its class's module, so no framework is imported."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Mapping
-from inspect import signature
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from lesson_lib.conventions.system import parameters_of
 from lesson_lib.conventions.systems import keras, onnx, pytorch
 from lesson_lib.core.spec import PoolSpec
+
+if TYPE_CHECKING:
+    from onnx import NodeProto
+    from torch.nn import Module
 
 ONNX_FIELDS = {1: "f", 2: "i", 3: "s", 7: "ints"}  # where an attribute of each type is kept
 
@@ -16,13 +22,13 @@ def is_torch_module(source: object) -> bool:
 
 
 def read_object(source: Any) -> PoolSpec:
-    if isinstance(spec := getattr(source, "spec", source), PoolSpec):
+    spec = getattr(source, "spec", source)
+    if isinstance(spec, PoolSpec):
         return spec
     if isinstance(source, Mapping):
         return read_config(source)
-    kinds = (each for each in type(source).__mro__ if "keras" in each.__module__.split(".")[0])
-    if "Pool" in (name := next(kinds, object).__name__):
-        return keras.SYSTEM.read(name, source.get_config())
+    if keras_class := _keras_pooling_class(source):
+        return keras.SYSTEM.read(keras_class, source.get_config())
     if is_torch_module(source):  # after Keras, whose layers can be PyTorch modules too
         return read_torch_module(source)
     if hasattr(source, "op_type"):
@@ -33,14 +39,25 @@ def read_object(source: Any) -> PoolSpec:
     )
 
 
-def torch_pooling_class(module: Any) -> Any:
+def _keras_pooling_class(layer: object) -> str | None:
+    for kind in type(layer).__mro__:
+        package = kind.__module__.partition(".")[0]
+        if "keras" in package:
+            return kind.__name__ if "Pool" in kind.__name__ else None
+    return None
+
+
+def torch_pooling_class(module: Module) -> type[Module] | None:
     """The pooling class of torch.nn that a module is, or None."""
-    kinds = (kind for kind in type(module).__mro__ if kind.__module__ == "torch.nn.modules.pooling")
-    return next((kind for kind in kinds if "Unpool" not in kind.__name__), None)
+    for kind in type(module).__mro__:
+        if kind.__module__ == "torch.nn.modules.pooling" and "Unpool" not in kind.__name__:
+            return kind
+    return None
 
 
-def read_torch_module(module: Any) -> PoolSpec:
-    kind, name = torch_pooling_class(module), type(module).__name__
+def read_torch_module(module: Module) -> PoolSpec:
+    kind = torch_pooling_class(module)
+    name = type(module).__name__
     if kind is None:
         raise ValueError(f"{name} is not a pooling module. To look inside it, use read_model.")
     if type(module).forward is not kind.forward:
@@ -49,14 +66,21 @@ def read_torch_module(module: Any) -> PoolSpec:
             "Probe it with lesson_lib.diagnosis.identify."
         )
     op = pytorch.OPS.get(kind.__name__)
-    names = signature(op).parameters if op else ()
+    names = parameters_of(op) if op else ()
     return pytorch.SYSTEM.read(kind.__name__, {key: getattr(module, key, None) for key in names})
 
 
-def read_onnx_node(node: Any) -> PoolSpec:
-    values = {each.name: getattr(each, ONNX_FIELDS.get(each.type, "s")) for each in node.attribute}
-    lists = {key: list(value) for key, value in values.items() if hasattr(value, "append")}
-    return onnx.SYSTEM.read(node.op_type, values | lists)
+def read_onnx_node(node: NodeProto) -> PoolSpec:
+    return onnx.SYSTEM.read(node.op_type, onnx_attributes(node))
+
+
+def onnx_attributes(node: NodeProto) -> dict[str, Any]:
+    attributes = {}
+    for attribute in node.attribute:
+        field = ONNX_FIELDS.get(attribute.type, "s")
+        value = getattr(attribute, field)
+        attributes[attribute.name] = list(value) if field == "ints" else value
+    return attributes
 
 
 def read_config(config: Mapping[str, Any]) -> PoolSpec:
@@ -75,6 +99,12 @@ def _class_by_name(settings: Mapping[str, Any]) -> str:
     default_name = r"(global_)?(max|average)_pooling\dd(?=(_\d+)?$)"
     if found := re.match(default_name, str(settings.get("name"))):
         return found[0].replace("_", "")
+    if settings.keys().isdisjoint({"name", "pool_size", "strides", "data_format", "keepdims"}):
+        raise ValueError(
+            "this config is not a Keras layer's or a saved PoolSpec, and no other kind is read. "
+            "Write its pooling as a PoolSpec: a mean of all positions is "
+            "PoolSpec('avg', output_size=1)."
+        )
     raise ValueError(
         "this config does not say whether it is a max or an average. "
         'Wrap it: {"class_name": "MaxPooling2D", "config": ...}.'

@@ -4,52 +4,45 @@ import ast
 import json
 import re
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any, TypeVar
 
-from lesson_lib.conventions.parsers import calls, sections
+from lesson_lib.conventions.parsers import sections
+from lesson_lib.conventions.parsers.calls import explain_unknown
 from lesson_lib.conventions.parsers.objects import read_object
+from lesson_lib.conventions.parsers.python_source import (
+    STRING,
+    SUMMARY_ROW,
+    Candidate,
+    find_calls,
+    poolings_in_python,
+)
 from lesson_lib.conventions.system import stating_layout
-from lesson_lib.conventions.systems import ALL, darknet
+from lesson_lib.conventions.systems import ALL, caffe, darknet
 from lesson_lib.core.spec import PoolSpec
 from lesson_lib.formulations.properties import grammar, ini
 
+Item = TypeVar("Item")
+
 LONGEST_PASTE = 100_000  # characters
-MOST_CALLS = 500
+MOST_POOLINGS = 500
 
 # What word processors and web pages put in place of plain characters.
 TYPOGRAPHY = str.maketrans("“”„‘’−\u00a0\u202f", '"""\'\'-  ', "\ufeff\u200b")
 PROMPT = re.compile(r"^[ \t]*(>>>|\.\.\.:?|In ?\[\d*\]:|Out ?\[\d*\]:|```\w*$)", re.MULTILINE)
 MARGIN = re.compile(r"^[ \t]*(\d+([ \t:|]|$)|\+)")  # a line's number, or the + of a diff
-COMMENT = re.compile(rf"({calls.STRING})|#.*")
-PRINTED_LABEL = re.compile(r"\(([\w-]+)\): (\d+ x )?$")
-ASSIGNED_LABEL = re.compile(r"\b(\w+) ?= ?$")
-# A pooling in Keras's summary(), torchinfo or torchsummary. It can look like a call.
-SUMMARY_ROW = re.compile(
-    r"(?<![\w)])\((Global)?(Max|Average)Pool\w*([)…]| \(None)|Pool\dd(: \d+)?-\d+ \["
-)
-# Two notations that are a call in all but their brackets.
-PARTIAL = re.compile(r"\b(?:functools\.)?partial\((\s*)([\w.]+),")
-ONNX_LINE = re.compile(
-    r"\b((?:Global)?(?:Max|Average|Lp)Pool) ?(?:[\[<]([^()\n]{0,500})[\]>] ?)?\([^()=]*\)"
-)
-# A call that is probably a pooling, although it is no op that can be read.
-OTHER_POOLING = re.compile(
-    r"(?i)(?!self\.)[\w.]*((max|avg|average|lp|roi|blur)_?pool|\.pooling$|nn\.pool$)"
+COMMENT = re.compile(rf"({STRING})|#.*")
+# What PyTorch, TensorFlow and Keras say when a window does not fit its input.
+TOO_SMALL = re.compile(
+    "Output size is too small|Negative dimension size caused by|"
+    "Computed output size would be (zero or )?negative",
+    re.IGNORECASE,
 )
 
 
-class Candidate(NamedTuple):
-    """A pooling in a text. `read` gives its system and its spec, or raises."""
-
-    name: str
-    read: Callable[[], tuple[str, PoolSpec]]
-    line: int = 0  # in Python
-
-
-def read_layer(source: Any) -> PoolSpec:
+def read_layer(source: object) -> PoolSpec:
     """Return the spec of one pooling layer: pasted text, a Keras config, or a live layer.
 
     Text is parsed, and never run. docs/your-own.md lists the forms.
@@ -65,16 +58,25 @@ def read_layer(source: Any) -> PoolSpec:
 def read_paste(source: str) -> tuple[str, PoolSpec]:
     """Return the system that a text belongs to, and its spec."""
     text = tidy(source).lstrip()
+    if TOO_SMALL.search(text):
+        raise ValueError(
+            "this error says that a feature map is smaller than the window. Often, earlier layers "
+            "have made it too small. Use a larger input, fewer poolings, or padding. Also check "
+            "that the channels are on the right axis. Lesson 2 shows how to compute each size."
+        )
     if text.startswith("{"):
-        config = parse_config(text)
-        return "keras" if re.search(r"""["'](class_)?name""", text) else "", read_object(config)
-    layers = [candidate.read() for candidate in find_layers(text)]
+        system = "keras" if re.search(r"""["'](class_)?name""", text) else ""
+        return system, read_object(parse_config(text))
+    candidates = find_layers(text)
+    layers = [candidate.read() for candidate in candidates]
+    if not layers:
+        raise ValueError(_why_none(text))
     if len({spec for _, spec in layers}) > 1:
         raise ValueError(
             f"this text has {len(layers)} pooling layers. Paste one, or give it all to read_model."
         )
-    if not layers:
-        raise ValueError(_why_none(text))
+    for assumption in {candidate.assumption for candidate in candidates if candidate.assumption}:
+        warnings.warn(assumption, stacklevel=3)
     return layers[0]
 
 
@@ -88,8 +90,9 @@ def tidy(text: str, longest: int = LONGEST_PASTE) -> str:
     lines = text.translate(TYPOGRAPHY).splitlines()
     if all(MARGIN.match(line) for line in lines if line.strip()):
         lines = [MARGIN.sub("", line) for line in lines]
-    text = COMMENT.sub(lambda found: found[1] or "", PROMPT.sub("", "\n".join(lines)))
-    return re.sub(r"[ \t]+", " ", text).rstrip()
+    text = PROMPT.sub("", "\n".join(lines))
+    text = COMMENT.sub(r"\1", text)  # a string stays, even if it holds a #
+    return re.sub(r"[ \t]{2,}|\t", " ", text).rstrip()
 
 
 def parse_config(text: str) -> Any:
@@ -106,68 +109,60 @@ def parse_config(text: str) -> Any:
         raise ValueError(f"this is neither whole JSON nor a plain dict ({reason}).") from None
 
 
-def find_layers(text: str, others: bool = False) -> list[Candidate]:
-    """The poolings in tidy text. With `others`, also the calls that only look like poolings."""
-
-    def op(name: str, system: str, op: str, settings: Callable[[], Any]) -> Candidate:
-        return Candidate(name, lambda: (system, ALL[system].read(op, settings())))
-
+def find_layers(text: str, whole_model: bool = False) -> list[Candidate]:
+    """The poolings in tidy text, whichever notation it has."""
     if re.match(r"\s*pool ?: ?(MAX|AVE)", text, re.IGNORECASE):  # the inside of Caffe's block
         text = f"pooling_param {{{text}}}"
-    if re.search(r"pooling_param\s*:?\s*\{", text, re.IGNORECASE):
-        blocks = sections.caffe_blocks(text)
-        return [
-            op(name, "caffe", "Pooling", partial(sections.caffe_fields, block))
-            for name, block in blocks
-        ]
+    if sections.CAFFE_BLOCK.search(text):
+        return within_limit(_in_caffe(text))
     if sections.is_darknet(text):
-        layers = sections.darknet_sections(text)
-        return [op(kind, "darknet", kind, own.copy) for kind, own in layers if kind in darknet.OPS]
+        poolings = (each for each in sections.darknet_sections(text) if each[0] in darknet.OPS)
+        return within_limit(_candidates("darknet", poolings))
     if sections.ONNX_OP.search(text):
-        return [op(kind, "onnx", kind, own.copy) for kind, own in sections.onnx_nodes(text)]
-    if len(found := list(islice(_in_python(text, others), MOST_CALLS + 1))) > MOST_CALLS:
-        raise ValueError(f"this text has over {MOST_CALLS} poolings. Paste a part of it.")
-    return found or list(_in_properties(text) if sections.is_nntrainer(text) else ())
+        return within_limit(_candidates("onnx", sections.onnx_nodes(text)))
+    calls = within_limit(poolings_in_python(text, whole_model))
+    if not calls and sections.is_nntrainer(text):
+        return within_limit(_in_properties(text))
+    return calls
 
 
-def _in_python(text: str, others: bool) -> Iterator[Candidate]:
-    text, imported = _as_calls(SUMMARY_ROW.sub("", text)), calls.unread_imports(text)
-    defined = set(re.findall(r"\b(?:def |class |(?=\w+ ?=))(\w+)", text))  # read at the definition
-    for name, start, end in calls.find_calls(text):
-        is_other = others and OTHER_POOLING.match(name) and name not in defined
-        if is_other or calls.is_pooling(name, text[start:end]):
-            before = text[max(0, start - 80) : start]
-            printed = PRINTED_LABEL.search(before)
-            if printed and name.startswith("AvgPool"):
-                warnings.warn(
-                    f"print(model) hides {name}'s ceil_mode, count_include_pad and "
-                    "divisor_override, so their defaults are assumed. Pass the module to be sure.",
-                    stacklevel=2,
-                )
-            label = printed or ASSIGNED_LABEL.search(before)
-            read = partial(calls.read_call, name, text[start:end], imported)
-            line = text.count("\n", 0, start) + 1
-            yield Candidate(label[1] if label else calls.op_of(name), read, line)
+def within_limit(poolings: Iterable[Item]) -> list[Item]:
+    """List the poolings of a text, or refuse it as soon as there are too many."""
+    listed = list(islice(poolings, MOST_POOLINGS + 1))
+    if len(listed) > MOST_POOLINGS:
+        raise ValueError(f"this text has over {MOST_POOLINGS} poolings. Use a part of it.")
+    return listed
 
 
-def _as_calls(text: str) -> str:
-    """Rewrite partial(op, ...), and the MaxPool[...](%x) or MaxPool <...> (x) that ONNX prints."""
+def _candidates(system: str, ops: Iterable[tuple[str, sections.Settings]]) -> Iterator[Candidate]:
+    def read(op: str, settings: Mapping[str, object]) -> tuple[str, PoolSpec]:
+        return system, ALL[system].read(op, settings)
 
-    def onnx_call(line: re.Match[str]) -> str:
-        return f"{line[1]}({re.sub(r': [a-z]+ =', '=', line[2] or '')})"  # without the types
+    for op, settings in ops:
+        yield Candidate(op, partial(read, op, settings))
 
-    return ONNX_LINE.sub(onnx_call, PARTIAL.sub(r"\2(\1", text))
+
+def _in_caffe(text: str) -> Iterator[Candidate]:
+    def read(block: str) -> tuple[str, PoolSpec]:
+        return "caffe", caffe.SYSTEM.read("Pooling", sections.caffe_fields(block))
+
+    for name, block in sections.caffe_blocks(text):
+        yield Candidate(name, partial(read, block))
 
 
 def _in_properties(text: str) -> Iterator[Candidate]:
-    def read(own: list[str]) -> tuple[str, PoolSpec]:
-        return "nntrainer", stating_layout(grammar.to_spec(grammar.parse(own)))
+    def read(section: str) -> tuple[str, PoolSpec]:
+        properties = []
+        for setting in re.split(r"[|\n]", re.sub(";.*", "", section)):
+            key = setting.partition("=")[0].strip().lower()
+            if key not in ini.GRAPH_KEYS:
+                properties.append(setting)
+        return "nntrainer", stating_layout(grammar.to_spec(grammar.parse(properties)))
 
-    for section in filter(sections.is_nntrainer, sections.HEADING.split(text)[::2]):
-        pieces = re.split(r"[|\n]", re.sub(";.*", "", section))
-        own = [one for one in pieces if one.split("=")[0].strip().lower() not in ini.GRAPH_KEYS]
-        if "neuralnetwork" not in section.lower():
-            yield Candidate("pooling2d", partial(read, own))
+    bodies = sections.HEADING.split(text)[::2]  # the other pieces are the headings
+    for section in bodies:
+        if sections.is_nntrainer(section) and "neuralnetwork" not in section.lower():
+            yield Candidate("pooling2d", partial(read, section))
 
 
 def _why_none(text: str) -> str:
@@ -176,9 +171,9 @@ def _why_none(text: str) -> str:
             "a model's summary shows no window, stride or padding. "
             "Paste the line that makes the layer, or give the model to read_model."
         )
-    for name, _, _ in calls.find_calls(text):
-        if "pol" in name.lower().replace("oo", "o"):
-            return calls.explain_unknown(name)
+    for name, _, _ in find_calls(text):
+        if re.search("poo?l", name, re.IGNORECASE):  # also if it is misspelled
+            return explain_unknown(name)
     form = " in a form that can be read" if "pool" in text.lower() else ""
     return (
         f"there is no pooling layer in this text{form}. Paste a call such as nn.MaxPool2d(2), a "

@@ -18,7 +18,8 @@ ONNX_OP = re.compile(r'\bop_type: "(\w+)"')
 HEADING = re.compile(r"^[ \t]*\[([^][\n]*)\]", re.MULTILINE)
 
 
-def value_of(text: str) -> Any:
+def value_of(text: str) -> int | str:
+    """A setting as a whole number, a truth value, or else a word without its quotes."""
     text = text.strip().strip("\"'")
     if re.fullmatch(r"[+-]?\d{1,99}", text):
         return int(text)
@@ -30,7 +31,10 @@ def caffe_blocks(text: str) -> Iterator[tuple[str, str]]:
     for layer in re.split(r"\blayers?\s*:?\s*\{", text, flags=re.IGNORECASE):
         name = re.search(r"""\bname\s*:\s*["']([^"'\n]*)""", layer)
         is_pooling = re.search(r"""\btype\s*:\s*["']?(\w*pool|spp)""", layer, re.IGNORECASE)
-        for block in CAFFE_BLOCK.split(layer)[1:] or [""] * bool(is_pooling):
+        blocks = CAFFE_BLOCK.split(layer)[1:]
+        if is_pooling and not blocks:
+            blocks = [""]  # so that caffe_fields names it
+        for block in blocks:
             yield name[1] if name else "pooling", block
 
 
@@ -41,7 +45,8 @@ def caffe_fields(text: str) -> Settings:
     if not closed:
         raise ValueError("pooling_param { is never closed. Paste the whole block.")
     fields = {}
-    for piece in re.sub(" ?: ?", ":", " ".join(re.sub("[,;]", " ", block).split())).split():
+    block = re.sub(r"[,;\s]+", " ", block)
+    for piece in re.sub(" ?: ?", ":", block).split():  # each piece is now key:value
         key, _, value = piece.lower().partition(":")
         if not value or key in fields:
             raise ValueError(
@@ -56,10 +61,11 @@ def onnx_nodes(text: str) -> Iterator[tuple[str, Settings]]:
     pieces = ONNX_OP.split(text)
     for op, rest in zip(pieces[1::2], pieces[2::2], strict=True):
         if op.endswith("Pool"):
-            yield op, dict(map(_onnx_attribute, re.split(r"\battribute ?\{", rest)[1:]))
+            attributes = re.split(r"\battribute ?\{", rest)[1:]
+            yield op, dict(_onnx_attribute(attribute) for attribute in attributes)
 
 
-def _onnx_attribute(text: str) -> tuple[str, Any]:
+def _onnx_attribute(text: str) -> tuple[str, object]:
     block, closed, _ = text.partition("}")
     name = re.search(r'\bname: "(\w+)"', block)
     values = [value_of(each) for each in re.findall(r"\b(?:ints|[is]): (\S+)", block)]
@@ -70,7 +76,9 @@ def _onnx_attribute(text: str) -> tuple[str, Any]:
 
 def is_darknet(text: str) -> bool:
     kinds = {_darknet_kind(heading) for heading in HEADING.findall(text)}
-    return bool(kinds & {"net", *darknet.OPS}) and not (is_nntrainer(text) or PYTHON.search(text))
+    if kinds.isdisjoint({"net", *darknet.OPS}):
+        return False
+    return not is_nntrainer(text) and not PYTHON.search(text)
 
 
 def is_nntrainer(text: str) -> bool:

@@ -1,11 +1,33 @@
 """One file for each system. An op's signature is that system's own, with its defaults."""
 
-from importlib import import_module
-
 from lesson_lib.conventions.system import System
+from lesson_lib.conventions.systems import (
+    caffe,
+    darknet,
+    deepboof,
+    flax,
+    keras,
+    nd4j,
+    nntrainer,
+    onnx,
+    pytorch,
+    ruby_dnn,
+    tensorflow,
+    yarnn,
+)
 
 # Where two systems spell a call alike, the earlier one is meant.
-FILES = "pytorch keras onnx flax ruby_dnn yarnn deepboof nntrainer nd4j tensorflow caffe darknet"
 ALL: dict[str, System] = {
-    name.replace("_", "-"): import_module(f"{__name__}.{name}").SYSTEM for name in FILES.split()
+    "pytorch": pytorch.SYSTEM,
+    "keras": keras.SYSTEM,
+    "onnx": onnx.SYSTEM,
+    "flax": flax.SYSTEM,
+    "ruby-dnn": ruby_dnn.SYSTEM,
+    "yarnn": yarnn.SYSTEM,
+    "deepboof": deepboof.SYSTEM,
+    "nntrainer": nntrainer.SYSTEM,
+    "nd4j": nd4j.SYSTEM,
+    "tensorflow": tensorflow.SYSTEM,
+    "caffe": caffe.SYSTEM,
+    "darknet": darknet.SYSTEM,
 }

@@ -1,22 +1,29 @@
 """Darknet: the stride defaults to 1, the window to the stride, and padding is a total."""
 
 from functools import partial
-from typing import Any
 
 from lesson_lib.conventions.system import Op, System
-from lesson_lib.core.fields import whole
+from lesson_lib.core.fields import CHANNELS_CURE, whole
 from lesson_lib.core.spec import PoolSpec
 
 
 def pool(
-    mode: str, /, size: Any = None, stride: Any = 1, padding: Any = None,
-    stride_x: Any = None, stride_y: Any = None, maxpool_depth: Any = 0, antialiasing: Any = 0,
-) -> PoolSpec:  # fmt: skip
-    if maxpool_depth or antialiasing:
+    mode: str,
+    /,
+    size: int | None = None,
+    stride: int = 1,
+    padding: int | None = None,
+    stride_x: int | None = None,
+    stride_y: int | None = None,
+    maxpool_depth: int = 0,
+    antialiasing: int = 0,
+) -> PoolSpec:
+    if maxpool_depth:
         raise ValueError(
-            "maxpool_depth pools across channels, and antialiasing adds a blur. "
-            "A PoolSpec describes neither: leave them out to see the plain pooling."
+            f"maxpool_depth pools over channels, and a PoolSpec does not. {CHANNELS_CURE}"
         )
+    if antialiasing:
+        raise ValueError("antialiasing adds a blur. Leave it out to see the plain pooling.")
     stride = whole("stride", stride)
     size = stride if size is None else whole("size", size)
     total = size - 1 if padding is None else whole("padding", padding, least=0)  # for both ends

@@ -1,18 +1,19 @@
 """Flax: the stride defaults to 1, and an average counts the padding."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
 from lesson_lib.conventions.obstacles import lacking
-from lesson_lib.conventions.system import Arguments, Call, System, call_text, listed_pair
+from lesson_lib.conventions.system import Arguments, Call, Size, System, call_text, listed_pair
 from lesson_lib.core.fields import NO_PADDING, flag, word
 from lesson_lib.core.spec import PoolSpec
 
 
-def max_pool(window_shape: Any, strides: Any = None, padding: Any = "VALID") -> PoolSpec:
+def max_pool(
+    window_shape: Size, strides: Size | None = None, padding: str | Sequence[Size] = "VALID"
+) -> PoolSpec:
     if isinstance(padding, str):
         padding = word("padding", padding, ("VALID", "SAME", "SAME_LOWER"), " or pairs")
     elif not isinstance(padding, list | tuple | np.ndarray) or not all(map(np.ndim, padding)):
@@ -28,7 +29,10 @@ def max_pool(window_shape: Any, strides: Any = None, padding: Any = "VALID") -> 
 
 
 def avg_pool(
-    window_shape: Any, strides: Any = None, padding: Any = "VALID", count_include_pad: Any = True
+    window_shape: Size,
+    strides: Size | None = None,
+    padding: str | Sequence[Size] = "VALID",
+    count_include_pad: bool = True,
 ) -> PoolSpec:
     divisor = "window" if flag("count_include_pad", count_include_pad) else "real"
     return replace(max_pool(window_shape, strides, padding), mode="avg", divisor=divisor)
@@ -55,7 +59,7 @@ SYSTEM = System(
     "Flax",
     {"max_pool": max_pool, "avg_pool": avg_pool},
     prefixes=("flax",),
-    window=lambda k, s: {"window_shape": (k, k), "strides": s and (s, s)},
+    window=lambda k, s: {"window_shape": (k, k), "strides": None if s is None else (s, s)},
     padding=lambda p: {"padding": ((p, p), (p, p))},
     same={"padding": "SAME"},
     layout="NHWC",

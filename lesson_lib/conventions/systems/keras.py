@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from functools import partial
-from typing import Any
 
 from lesson_lib.conventions.obstacles import (
     counts_real_cells,
@@ -10,32 +9,38 @@ from lesson_lib.conventions.obstacles import (
     lacking,
     pad_first,
 )
-from lesson_lib.conventions.system import Call, Op, System, call_text, for_signals
+from lesson_lib.conventions.system import Call, Op, Size, System, call_text, for_signals
 from lesson_lib.core.fields import NO_PADDING, pair, word
 from lesson_lib.core.spec import PoolSpec, shortest
 
 
-def keras_layout(data_format: Any) -> str:
+def keras_layout(data_format: str | None) -> str:
     given = "channels_last" if data_format is None else data_format
-    last = word("data_format", given, ("channels_last", "channels_first")) == "channels_last"
-    return "NHWC" if last else "NCHW"
+    layouts = {"channels_last": "NHWC", "channels_first": "NCHW"}
+    return layouts[word("data_format", given, list(layouts))]
 
 
 def pooling(
-    mode: str, /, pool_size: Any = 2, strides: Any = None, padding: Any = "valid",
-    data_format: Any = None,
-) -> PoolSpec:  # fmt: skip
+    mode: str,
+    /,
+    pool_size: Size = 2,
+    strides: Size | None = None,
+    padding: str = "valid",
+    data_format: str | None = None,
+) -> PoolSpec:
     stride = pool_size if strides is None else pair("strides", strides)
     padding = word("padding", padding, ("valid", "same"))
     return PoolSpec(mode, pool_size, stride, padding, layout=keras_layout(data_format))
 
 
-def global_pooling(mode: str, /, data_format: Any = None, keepdims: Any = False) -> PoolSpec:
+def global_pooling(
+    mode: str, /, data_format: str | None = None, keepdims: bool = False
+) -> PoolSpec:
     ties = "split" if mode == "max" else "first"
     return PoolSpec(mode, output_size=1, ties=ties, layout=keras_layout(data_format))
 
 
-def adaptive_pooling(mode: str, /, output_size: Any, data_format: Any = None) -> PoolSpec:
+def adaptive_pooling(mode: str, /, output_size: Size, data_format: str | None = None) -> PoolSpec:
     return PoolSpec(mode, output_size=output_size, layout=keras_layout(data_format))
 
 
@@ -56,7 +61,8 @@ def write(spec: PoolSpec) -> Call:
         return f"Global{op}", layout | {"keepdims": True}
     stride = None if spec.stride == spec.pool_size else shortest(spec.stride)
     window = {"pool_size": shortest(spec.pool_size), "strides": stride}
-    return op, window | {"padding": "same" if spec.padding == "same" else "valid"} | layout
+    padding = "same" if spec.padding == "same" else "valid"
+    return op, window | {"padding": padding} | layout
 
 
 OPS: dict[str, Op] = {

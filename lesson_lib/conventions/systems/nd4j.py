@@ -1,22 +1,37 @@
 """ND4J 0.9: there is no default stride, and padding is made of real zeros."""
 
-from typing import Any
-
-from lesson_lib.conventions.system import ZERO_PADDED, Arguments, System, call_text, wholes
+from lesson_lib.conventions.system import (
+    ZERO_PADDED,
+    Arguments,
+    System,
+    call_text,
+    refuse_other_mode,
+    wholes,
+)
 from lesson_lib.core.fields import flag, word
 from lesson_lib.core.spec import PoolSpec
 
 
 def pooling2d(
-    kh: Any, kw: Any, sy: Any, sx: Any, type: Any,
-    ph: Any = 0, pw: Any = 0, isSameMode: Any = False, extra: Any = None,
-) -> PoolSpec:  # fmt: skip
+    kh: int,
+    kw: int,
+    sy: int,
+    sx: int,
+    type: str,
+    ph: int = 0,
+    pw: int = 0,
+    isSameMode: bool = False,
+    extra: float | None = None,
+) -> PoolSpec:
+    refuse_other_mode(type)
     mode = word("type", type, ("MAX", "AVG", "PNORM")).lower()
     if mode == "pnorm" and extra is None:
         raise TypeError("type='PNORM' has no exponent. Pass it as extra, such as extra=2.")
     more = {"p": extra} if mode == "pnorm" else ZERO_PADDED[mode]
     padding = "same" if flag("isSameMode", isSameMode) else wholes(0, ph=ph, pw=pw)
-    return PoolSpec(mode, wholes(1, kh=kh, kw=kw), wholes(1, sy=sy, sx=sx), padding, **more)
+    size = wholes(1, kh=kh, kw=kw)
+    stride = wholes(1, sy=sy, sx=sx)
+    return PoolSpec(mode, size, stride, padding, **more)
 
 
 def window(k: int, s: int | None) -> Arguments:

@@ -1,22 +1,26 @@
 """nntrainer: properties as strings, which formulations/properties reads. The stride is 1."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from lesson_lib.conventions.obstacles import counts_real_cells, global_max_splits, lacking
-from lesson_lib.conventions.system import Call, System
+from lesson_lib.conventions.system import Call, System, refuse_other_mode
 from lesson_lib.core.fields import NO_PADDING, word
 from lesson_lib.core.spec import PoolSpec, shortest
 from lesson_lib.formulations.properties.grammar import Properties, read_property, spell, to_spec
 
 
 def pooling2d(
-    pooling: Any, pool_size: Any = None, stride: Any = None, padding: Any = None
+    pooling: str,
+    pool_size: str | None = None,
+    stride: str | None = None,
+    padding: str | None = None,
 ) -> PoolSpec:
+    refuse_other_mode(pooling)
     given = {"pooling": pooling, "pool_size": pool_size, "stride": stride, "padding": padding}
     properties: Properties = {}
     for key, value in given.items():
-        properties |= {} if value is None else read_property(key, str(value))
+        if value is not None:
+            properties |= read_property(key, str(value))
     word("pooling", properties.get("pooling"), ("max", "average", "global_max", "global_average"))
     return to_spec(properties)
 
@@ -42,7 +46,7 @@ SYSTEM = System(
     "nntrainer",
     {"pooling2d": pooling2d},
     modes={"max": ("pooling2d", {"pooling": "max"}), "avg": ("pooling2d", {"pooling": "average"})},
-    window=lambda k, s: {"pool_size": f"{k},{k}", "stride": s and f"{s},{s}"},
+    window=lambda k, s: {"pool_size": f"{k},{k}", "stride": None if s is None else f"{s},{s}"},
     padding=lambda p: {"padding": f"{p},{p}"},
     same={"padding": "same"},
     obstacles=obstacles,

@@ -1,26 +1,28 @@
 """ONNX: the stride defaults to 1, and an average does not count the padding."""
 
 from collections.abc import Iterator, Sequence
-from operator import lt
 from typing import Any
 
 import numpy as np
 
 from lesson_lib.conventions.obstacles import lacking, pad_first, pads_a_whole_window
-from lesson_lib.conventions.system import Arguments, Call, System, call_text, listed_pair
+from lesson_lib.conventions.system import Arguments, Call, Size, System, call_text, listed_pair
 from lesson_lib.core.fields import NO_PADDING, flag, word
 from lesson_lib.core.spec import PoolSpec
 
 AUTO_PADS = {"NOTSET": "valid", "VALID": "valid", "SAME_UPPER": "same", "SAME_LOWER": "same_lower"}
 
 
-def padding_of(pads: Any, auto_pad: Any, axes: int) -> Any:
-    auto_pad = auto_pad.decode() if isinstance(auto_pad, bytes) else auto_pad
+def padding_of(
+    pads: Sequence[int] | None, auto_pad: str | bytes, axes: int
+) -> str | Sequence[Size]:
+    if isinstance(auto_pad, bytes):
+        auto_pad = auto_pad.decode()
     auto_pad = word("auto_pad", auto_pad, list(AUTO_PADS))
     if pads is not None and np.shape(pads) != (2 * axes,):
         form = "[top, left, bottom, right]" if axes == 2 else "[before, after]"
         raise ValueError(f"pads={pads!r} does not match kernel_shape. Use {form}.")
-    if not np.any(pads):
+    if pads is None or not np.any(pads):
         return AUTO_PADS[auto_pad]
     if auto_pad != "NOTSET":
         raise ValueError(f"pads={pads!r} and auto_pad={auto_pad!r} conflict. Remove one of them.")
@@ -28,38 +30,67 @@ def padding_of(pads: Any, auto_pad: Any, axes: int) -> Any:
 
 
 def window(
-    mode: str, kernel_shape: Any, strides: Any, pads: Any, auto_pad: Any, dilations: Any,
+    mode: str,
+    kernel_shape: Size,
+    strides: Size,
+    pads: Sequence[int] | None,
+    auto_pad: str | bytes,
+    dilations: Size,
     **more: Any,
-) -> PoolSpec:  # fmt: skip
-    size, stride = listed_pair("kernel_shape", kernel_shape), listed_pair("strides", strides)
+) -> PoolSpec:
+    size = listed_pair("kernel_shape", kernel_shape)
+    stride = listed_pair("strides", strides)
     padding = padding_of(pads, auto_pad, axes=1 if np.shape(kernel_shape) == (1,) else 2)
     dilation = listed_pair("dilations", dilations)
     return PoolSpec(mode, size, stride, padding, dilation=dilation, **more)
 
 
 def max_pool(
-    kernel_shape: Any, strides: Any = 1, pads: Any = None, auto_pad: Any = "NOTSET",
-    dilations: Any = 1, ceil_mode: Any = 0, storage_order: Any = 0,
-) -> PoolSpec:  # fmt: skip
+    kernel_shape: Size,
+    strides: Size = 1,
+    pads: Sequence[int] | None = None,
+    auto_pad: str | bytes = "NOTSET",
+    dilations: Size = 1,
+    ceil_mode: int = 0,
+    storage_order: int = 0,
+) -> PoolSpec:
     flag("storage_order", storage_order)  # it only renumbers ONNX's own indices
-    return window("max", kernel_shape, strides, pads, auto_pad, dilations, ceil_mode=ceil_mode)
+    return window(
+        "max",
+        kernel_shape,
+        strides,
+        pads,
+        auto_pad,
+        dilations,
+        ceil_mode=flag("ceil_mode", ceil_mode),
+    )
 
 
 def average_pool(
-    kernel_shape: Any, strides: Any = 1, pads: Any = None, auto_pad: Any = "NOTSET",
-    dilations: Any = 1, ceil_mode: Any = 0, count_include_pad: Any = 0,
-) -> PoolSpec:  # fmt: skip
+    kernel_shape: Size,
+    strides: Size = 1,
+    pads: Sequence[int] | None = None,
+    auto_pad: str | bytes = "NOTSET",
+    dilations: Size = 1,
+    ceil_mode: int = 0,
+    count_include_pad: int = 0,
+) -> PoolSpec:
     divisor = "padded" if flag("count_include_pad", count_include_pad) else "real"
     placing = kernel_shape, strides, pads, auto_pad, dilations
-    return window("avg", *placing, ceil_mode=ceil_mode, divisor=divisor)
+    return window("avg", *placing, ceil_mode=flag("ceil_mode", ceil_mode), divisor=divisor)
 
 
 def lp_pool(
-    kernel_shape: Any, strides: Any = 1, pads: Any = None, auto_pad: Any = "NOTSET",
-    dilations: Any = 1, ceil_mode: Any = 0, p: Any = 2,
-) -> PoolSpec:  # fmt: skip
+    kernel_shape: Size,
+    strides: Size = 1,
+    pads: Sequence[int] | None = None,
+    auto_pad: str | bytes = "NOTSET",
+    dilations: Size = 1,
+    ceil_mode: int = 0,
+    p: int = 2,
+) -> PoolSpec:
     placing = kernel_shape, strides, pads, auto_pad, dilations
-    return window("pnorm", *placing, ceil_mode=ceil_mode, p=p)
+    return window("pnorm", *placing, ceil_mode=flag("ceil_mode", ceil_mode), p=p)
 
 
 def obstacles(spec: PoolSpec) -> Iterator[str]:
@@ -69,7 +100,8 @@ def obstacles(spec: PoolSpec) -> Iterator[str]:
     if spec.mode == "pnorm" and not (spec.p.is_integer() and spec.p < 2**63):
         yield f"Its p is a 64-bit integer, not {spec.p:g}. Build the norm from Abs, Pow and a sum."
     # The standard allows the last two, but they would not give this result where people run it.
-    has_gaps = spec.dilation != (1, 1) or any(map(lt, spec.pool_size, spec.stride))
+    skips_cells = any(size < step for size, step in zip(spec.pool_size, spec.stride, strict=True))
+    has_gaps = skips_cells or spec.dilation != (1, 1)
     if pads_a_whole_window(spec):
         yield pad_first(spec, "ONNX Runtime refuses padding as large as the pool_size")
     elif isinstance(spec.padding, str) and has_gaps:
@@ -80,7 +112,8 @@ def obstacles(spec: PoolSpec) -> Iterator[str]:
 
 
 def refusal(spec: PoolSpec, shape: Sequence[int] | None) -> str | None:
-    size, stride = spec.pool_size[0], spec.stride[0]
+    size = spec.pool_size[0]
+    stride = spec.stride[0]
     if pads_a_whole_window(spec):
         return "onnx's runtime refuses padding as large as the window."
     # Where the last window ends before the input does, the runtime pads by a negative amount.
@@ -107,7 +140,10 @@ def write(spec: PoolSpec) -> Call:
         window["pads"] = [top, left, bottom, right]
     window["dilations"] = None if spec.dilation == (1, 1) else list(spec.dilation)
     window["ceil_mode"] = int(spec.ceil_mode)
-    return op, window | norm | ({"count_include_pad": 1} if spec.divisor == "padded" else {})
+    window |= norm
+    if spec.divisor == "padded":
+        window["count_include_pad"] = 1
+    return op, window
 
 
 def text(op: str, arguments: Arguments) -> str:
@@ -128,7 +164,7 @@ SYSTEM = System(
     },
     takes_x=True,
     modes={"pnorm": ("LpPool", {})},
-    window=lambda k, s: {"kernel_shape": [k, k], "strides": s and [s, s]},
+    window=lambda k, s: {"kernel_shape": [k, k], "strides": None if s is None else [s, s]},
     padding=lambda p: {"pads": [p, p, p, p]},
     same={"auto_pad": "SAME_UPPER"},
     ceil_mode={"ceil_mode": 1},

@@ -8,7 +8,15 @@ from typing import Any
 import numpy as np
 
 from lesson_lib.conventions.obstacles import lacking, pad_first
-from lesson_lib.conventions.system import Call, Op, System, call_text, for_signals
+from lesson_lib.conventions.system import (
+    Call,
+    Op,
+    Size,
+    System,
+    call_text,
+    for_signals,
+    stating_layout,
+)
 from lesson_lib.core.fields import NO_PADDING, Pair, flag, pair, whole
 from lesson_lib.core.spec import PoolSpec, shortest
 
@@ -16,14 +24,30 @@ from lesson_lib.core.spec import PoolSpec, shortest
 INFINITE_P = 1e30
 
 
-def torch_pair(name: str, value: Any, least: int = 1) -> Pair:
+class DiffersOnNegatives(ValueError):
+    """A layer that equals `spec` only where x has no negative value."""
+
+    def __init__(self, spec: PoolSpec) -> None:
+        super().__init__(
+            f"LPPool takes no absolute value, so with norm_type={spec.p:g} it is not a norm, and a "
+            "negative cell can give NaN. "
+            f"If x has no negative value, as after a ReLU, use {spec!r}."
+        )
+        self.spec = stating_layout(spec)
+
+
+def torch_pair(name: str, value: Size, least: int = 1) -> Pair:
     """A list of one number stands for both axes."""
-    is_lone = isinstance(value, list | tuple) and len(value) == 1
-    return pair(name, value[0] if is_lone else value, least)
+    if isinstance(value, list | tuple) and len(value) == 1:
+        value = value[0]
+    return pair(name, value, least)
 
 
-def window(mode: str, kernel_size: Any, stride: Any, padding: Any, **more: Any) -> PoolSpec:
-    size, sides = torch_pair("kernel_size", kernel_size), torch_pair("padding", padding, least=0)
+def window(
+    mode: str, kernel_size: Size, stride: Size | None, padding: Size, **more: Any
+) -> PoolSpec:
+    size = torch_pair("kernel_size", kernel_size)
+    sides = torch_pair("padding", padding, least=0)
     stride = size if stride is None or np.size(stride) == 0 else torch_pair("stride", stride)
     most = size[0] // 2, size[1] // 2
     if sides[0] > most[0] or sides[1] > most[1]:
@@ -35,17 +59,25 @@ def window(mode: str, kernel_size: Any, stride: Any, padding: Any, **more: Any) 
 
 
 def max_pool(
-    kernel_size: Any, stride: Any = None, padding: Any = 0, dilation: Any = 1,
-    return_indices: Any = False, ceil_mode: Any = False,
-) -> PoolSpec:  # fmt: skip
+    kernel_size: Size,
+    stride: Size | None = None,
+    padding: Size = 0,
+    dilation: Size = 1,
+    return_indices: bool = False,
+    ceil_mode: bool = False,
+) -> PoolSpec:
     dilation = torch_pair("dilation", dilation)
     return window("max", kernel_size, stride, padding, dilation=dilation, ceil_mode=ceil_mode)
 
 
 def avg_pool(
-    kernel_size: Any, stride: Any = None, padding: Any = 0, ceil_mode: Any = False,
-    count_include_pad: Any = True, divisor_override: Any = None,
-) -> PoolSpec:  # fmt: skip
+    kernel_size: Size,
+    stride: Size | None = None,
+    padding: Size = 0,
+    ceil_mode: bool = False,
+    count_include_pad: bool = True,
+    divisor_override: int | None = None,
+) -> PoolSpec:
     divisor: str | int = "padded" if flag("count_include_pad", count_include_pad) else "real"
     if divisor_override is not None:
         divisor = whole("divisor_override", divisor_override)
@@ -53,18 +85,33 @@ def avg_pool(
 
 
 def lp_pool(
-    norm_type: Any, kernel_size: Any, stride: Any = None, ceil_mode: Any = False
+    norm_type: float, kernel_size: Size, stride: Size | None = None, ceil_mode: bool = False
 ) -> PoolSpec:
-    p = INFINITE_P if norm_type == np.inf else norm_type
-    return window("pnorm", kernel_size, stride, 0, ceil_mode=ceil_mode, p=p)
+    """PyTorch computes (mean of x ** p, times the window's size) ** (1 / p)."""
+    if norm_type == inf:
+        return window("pnorm", kernel_size, stride, 0, ceil_mode=ceil_mode, p=INFINITE_P)
+    spec = window("pnorm", kernel_size, stride, 0, ceil_mode=ceil_mode, p=norm_type)
+    steps = zip(spec.pool_size, spec.stride, strict=True)
+    if spec.ceil_mode and any(size > 1 and step > 1 for size, step in steps):
+        raise ValueError(
+            "with ceil_mode, LPPool scales up a last window that is cut off, which no PoolSpec "
+            "does. Leave out ceil_mode to get every other window."
+        )
+    if spec.p == 1:  # a sum, which is an average that divides by 1
+        return window("avg", kernel_size, stride, 0, ceil_mode=ceil_mode, divisor=1)
+    if spec.p % 2 != 0:
+        raise DiffersOnNegatives(spec)
+    return spec
 
 
-def adaptive_max_pool(output_size: Any, return_indices: Any = False) -> PoolSpec:
+def adaptive_max_pool(output_size: Size, return_indices: bool = False) -> PoolSpec:
     return PoolSpec("max", output_size=output_size)
 
 
 def obstacles(spec: PoolSpec) -> Iterator[str]:
-    yield from lacking(spec, "NHWC", "ties", "border", *(["dilation"] * (spec.mode != "max")))
+    yield from lacking(spec, "NHWC", "ties", "border")
+    if spec.mode != "max":
+        yield from lacking(spec, "dilation")
     if spec.output_size is not None:
         yield from lacking(spec, "number")
     if spec.mode == "pnorm":
@@ -84,7 +131,7 @@ def lp_pool_obstacles(spec: PoolSpec) -> Iterator[str]:
         yield pad_first(spec, "LPPool2d has no padding")
     if spec.ceil_mode:
         yield "LPPool2d scales up a window that ceil_mode cuts off. Pad x with zeros instead."
-    if spec.p % 2:
+    if spec.p % 2 != 0:
         yield (
             f"LPPool2d takes no absolute value, so it is a norm only for even p, not {spec.p:g}. "
             "Apply it to x.abs()."
@@ -97,7 +144,8 @@ def write(spec: PoolSpec) -> Call:
     stride = None if spec.stride == spec.pool_size else shortest(spec.stride)
     window = {"kernel_size": shortest(spec.pool_size), "stride": stride}
     if spec.mode == "pnorm":
-        return "LPPool2d", {"norm_type": inf if spec.p >= INFINITE_P else int(spec.p)} | window
+        norm_type = inf if spec.p >= INFINITE_P else int(spec.p)
+        return "LPPool2d", {"norm_type": norm_type} | window
     window |= {"padding": shortest(spec.padding), "ceil_mode": spec.ceil_mode}
     if spec.mode == "max":
         return "MaxPool2d", window | {"dilation": shortest(spec.dilation)}
@@ -121,6 +169,7 @@ SYSTEM = System(
     "PyTorch",
     OPS,
     prefixes=("torch", "F"),
+    # MaxPool2d's function is max_pool2d.
     functions={re.sub(r"\B(?=[A-Z][a-z])", "_", op).lower(): op for op in OPS},
     modes={"pnorm": ("LPPool2d", {"norm_type": 2})},
     window=lambda k, s: {"kernel_size": k, "stride": s},

@@ -1,14 +1,15 @@
 """ruby-dnn: the stride defaults to the window, and padding is made of real zeros."""
 
 from functools import partial
-from typing import Any
 
-from lesson_lib.conventions.system import ZERO_PADDED, System, call_text
+from lesson_lib.conventions.system import ZERO_PADDED, Size, System, call_text
 from lesson_lib.core.fields import flag
 from lesson_lib.core.spec import PoolSpec
 
 
-def pool(mode: str, /, pool_size: Any, strides: Any = None, padding: Any = False) -> PoolSpec:
+def pool(
+    mode: str, /, pool_size: Size, strides: Size | None = None, padding: bool = False
+) -> PoolSpec:
     named = "same" if flag("padding", padding) else "valid"
     spec = PoolSpec(mode, pool_size, strides, named, layout="NHWC", **ZERO_PADDED[mode])
     if named == "same" and spec.stride != (1, 1):
