@@ -5,7 +5,6 @@ import re
 from collections.abc import Mapping
 from importlib.metadata import distribution
 from pathlib import Path
-from typing import Any
 
 import jinja2
 import nbformat
@@ -46,22 +45,22 @@ def page_names(articles: list[Article]) -> list[str]:
 
 
 def pages(
-    articles: list[Article], openings: Mapping[str, Openings] | None = None, **site: Any
+    articles: list[Article], openings: Mapping[str, Openings] | None = None, **site: object
 ) -> dict[str, str]:
     """Each page by its file's name. `openings`, by lesson, are for a live site."""
-    render, written = TEMPLATES.get_template("article.html").render, {}
-    around = [None, *articles, None]
-    for before, article, after in zip(around, articles, around[2:], strict=False):
-        drawn = None if openings is None else openings[article.name]
-        needed = {
-            cell: script
-            for cell, script in article.scripts().items()
-            if any(opening["kind"] == "app" for opening in (drawn or {}).get(cell, []))
-        }
-        about = {"lesson": article, "before": before, "after": after, "needed": needed}
-        body = article.body(drawn)
+    render = TEMPLATES.get_template("article.html").render
+    written = {}
+    neighbours = [None, *articles, None]
+    for place, article in enumerate(articles):
+        drawn = None if openings is None else openings.get(article.name, {})
         written[article.name] = render(
-            site, title=article.title, body=body, lessons=articles, **about
+            site,
+            title=article.title,
+            body=article.body(drawn),
+            lessons=articles,
+            lesson=article,
+            before=neighbours[place],
+            after=neighbours[place + 2],
         )
     written[INDEX] = written[articles[0].name]
     for name, source in _guides().items():

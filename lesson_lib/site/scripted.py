@@ -1,15 +1,22 @@
-"""The live site's pages, with their scripts and the first picture of each figure."""
+"""The live site's pages, with their scripts, and each figure's first picture and recording."""
 
 import base64
+import gzip
 import json
+import os
 import re
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 from lesson_lib.site.article import Article
+from lesson_lib.site.explorer_figure import TABS
 from lesson_lib.site.export import TEMPLATES, pages
+from lesson_lib.site.figures import Message
+from lesson_lib.site.openings import Task
+from lesson_lib.site.recordings import store_opening
 from lesson_lib.site.runtime import LOCK, NAME, PACKAGE, digest, lock_address
+from lesson_lib.site.sights import SIGHTS
 from lesson_lib.site.tools import run_in_pyodide
 
 FILES, EXPLORER = "page-files", "explorer"
@@ -17,41 +24,75 @@ SCRIPTS = "views/web/*.*", "exercises/guessing/*.js", "exercises/guessing/*.css"
 PACKAGES = "numpy", NAME
 EXPLORER_SCRIPT = ["from lesson_lib.site.explorer_figure import ExplorerFigure as F; display(F())"]
 PNG = re.compile(r"data:image/png;base64,([\w+/=]+)")
+# How much of each figure to record. The tour has to work without Python.
+TOUR_EFFORT, EXPLORER_EFFORT, LESSON_EFFORT = 8_000_000, 6_000_000, 1_500_000
+MOST_RECORDERS = 4  # programs that record at once; each takes about 400 MB
 
 
 def write_pages(site: Path, articles: list[Article], runtime: Path, repository: str) -> None:
     """`runtime` is the folder of Pyodide and its packages, inside `site`."""
-    about = {
-        "scripts": (folder := _write_scripts(site)),
-        "modules": sorted(_imported(site / folder / "figure.js")),
-        "python": _python(runtime, site),
-        "repository": repository,
-    }
-    scripts = {article.name: article.scripts() for article in articles}
-    openings = draw_openings(scripts | {EXPLORER: {"0": EXPLORER_SCRIPT}}, runtime)
-    for name, page in pages(articles, openings, **about).items():
+    folder = _write_scripts(site)
+    about = {"scripts": folder, "python": _python(runtime, site), "repository": repository}
+    openings = _draw_openings(tasks(articles), runtime, site / FILES)
+
+    modules = sorted(_imported(site / folder / "article.js"))
+    for name, page in pages(articles, openings, modules=modules, **about).items():
         (site / name).write_text(_with_pictures_apart(page, site), encoding="utf-8")
+
     explorer = TEMPLATES.get_template("explorer.html").render(
-        about, root="../", needed={"0": EXPLORER_SCRIPT}, opening=openings[EXPLORER]["0"][0]
+        about,
+        root="../",
+        modules=sorted(_imported(site / folder / "explorer.js")),
+        opening=openings[EXPLORER]["0"][0],
+        tabs=TABS,
+        sights=SIGHTS,
     )
     (site / EXPLORER).mkdir()
     (site / EXPLORER / "index.html").write_text(explorer, encoding="utf-8")
 
 
-def draw_openings(scripts: dict[str, dict[str, list[str]]], runtime: Path) -> dict[str, Any]:
-    """Run each page's scripts with the browser's own Python, so that only what works is live."""
-    code = "from lesson_lib.site.figures import write_openings; write_openings('in', 'out')"
-    with TemporaryDirectory() as scratch:
-        Path(scratch, "in").write_text(json.dumps(scripts), encoding="utf-8")
-        run_in_pyodide("draw the figures", runtime, code, *PACKAGES, folder=Path(scratch))
-        return json.loads(Path(scratch, "out").read_bytes())
+def tasks(articles: list[Article]) -> list[Task]:
+    """The explorer's task is the longest, so it starts first."""
+    requests = [{"kind": "tab", "value": tab} for tab in TABS]
+    requests += [{"kind": "opened", "value": sight.address} for sight in SIGHTS]
+    requests.append({"kind": "opened", "value": ""})
+    found = [Task(EXPLORER, "0", EXPLORER_SCRIPT, EXPLORER_EFFORT, requests=requests)]
+    for article in articles:
+        effort = TOUR_EFFORT if article is articles[0] else LESSON_EFFORT
+        for cell, script in article.scripts().items():
+            states = article.notebook.cells[int(cell)].metadata.get("states", [])
+            found.append(Task(article.name, cell, script, effort, states))
+    return found
+
+
+def _draw_openings(
+    tasks: list[Task], runtime: Path, files: Path
+) -> dict[str, dict[str, list[Message]]]:
+    """The openings by page and by cell. Their images and recordings go into `files`."""
+    code = "from lesson_lib.site.openings import do_tasks; do_tasks()"
+    count = min(os.cpu_count() or 1, MOST_RECORDERS)
+    with TemporaryDirectory() as name, ThreadPoolExecutor(count) as pool:
+        scratch = Path(name)
+
+        def record(_: int) -> None:
+            run_in_pyodide("draw the figures", runtime, code, *PACKAGES, folder=scratch)
+
+        def store(number: int) -> list[Message]:
+            drawn = json.loads((scratch / f"{number}.json").read_bytes())
+            return [store_opening(opening, files) for opening in drawn]
+
+        (scratch / "tasks.json").write_text(json.dumps(tasks), encoding="utf-8")
+        list(pool.map(record, range(count)))
+        openings: dict[str, dict[str, list[Message]]] = {}
+        for task, stored in zip(tasks, pool.map(store, range(len(tasks))), strict=True):
+            openings.setdefault(task.page, {})[task.cell] = stored
+        return openings
 
 
 def _write_scripts(site: Path) -> str:
     """They import each other by plain names, so it is their folder that is named by a hash."""
-    files = {
-        path.name: path.read_bytes() for each in SCRIPTS for path in sorted(PACKAGE.glob(each))
-    }
+    paths = [path for pattern in SCRIPTS for path in sorted(PACKAGE.glob(pattern))]
+    files = {path.name: path.read_bytes() for path in paths}
     folder = f"{FILES}/{digest(*files.values())}"
     (site / folder).mkdir(parents=True)
     for name, content in files.items():
@@ -61,20 +102,24 @@ def _write_scripts(site: Path) -> str:
 
 def _imported(script: Path) -> set[str]:
     """A page names these, so that a browser fetches them together, and not one after another."""
-    direct = re.findall(r'from "\./(.+?)"', script.read_text(encoding="utf-8"))
-    return {script.name}.union(*(_imported(script.with_name(name)) for name in direct))
+    names = {script.name}
+    for name in re.findall(r'(?:from|import) "\./(.+?)"', script.read_text(encoding="utf-8")):
+        names |= _imported(script.with_name(name))
+    return names
 
 
-def _python(runtime: Path, site: Path) -> dict[str, Any]:
+def _python(runtime: Path, site: Path) -> Message:
     """What web/python.js needs to start it, and to show the progress of that."""
+    program = runtime / "pyodide.asm.wasm.bin"  # a third of the size; web/worker.js unpacks it
+    program.write_bytes(gzip.compress(program.with_suffix("").read_bytes(), 6, mtime=0))
     packages = json.loads((runtime / LOCK).read_bytes())["packages"]
     wheels = [packages[name]["file_name"] for name in PACKAGES]
-    fetched = (runtime / name for name in ("pyodide.asm.wasm", "python_stdlib.zip", *wheels))
+    fetched = [program.name, "pyodide.mjs", "pyodide.asm.mjs", "python_stdlib.zip", LOCK, *wheels]
     return {
         "runtime": f"{runtime.relative_to(site).as_posix()}/",
         "lock": lock_address(runtime),
         "packages": PACKAGES,
-        "bytes": sum(path.stat().st_size for path in fetched),
+        "bytes": sum((runtime / name).stat().st_size for name in fetched),
     }
 
 
@@ -83,7 +128,8 @@ def _with_pictures_apart(page: str, site: Path) -> str:
 
     def store(found: re.Match[str]) -> str:
         png = base64.b64decode(found[1])
-        (site / (name := f"{FILES}/{digest(png)}.png")).write_bytes(png)
+        name = f"{FILES}/{digest(png)}.png"
+        (site / name).write_bytes(png)
         return name
 
     return PNG.sub(store, page)

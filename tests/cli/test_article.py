@@ -110,7 +110,7 @@ def test_a_stored_chart_can_still_be_laid_out_for_a_phone():
         code("train()", picture(data["text/plain"], **notes["pooling_lessons"])), openings={}
     )
     opening = json.loads(re.search(r'json">(.*?)</script>', page)[1])
-    assert json.loads(opening["scene"])["rows"] == [["chart", "legend"]]
+    assert [part["name"] for part in json.loads(opening["scene"])["parts"]] == ["chart", "legend"]
 
 
 def test_alternative_text_names_pictures_and_reads_small_grids():
@@ -128,29 +128,6 @@ def test_text_stays_text():
     assert (
         markdown_html('"a" `"b"` y[0, 1]') == "<p>“a” <code>&quot;b&quot;</code> y[0,\xa01]</p>\n"
     )
-
-
-def test_each_scene_of_a_slow_change_is_a_reply_and_a_new_move_ends_it():
-    script = """
-from lesson_lib.views.scene import Scene
-from lesson_lib.widgets.shared.app import App
-from lesson_lib.widgets.shared.controls import slider
-from lesson_lib.widgets.shared.widget import Widget
-done = []
-def next_step():
-    return None if size.value in done else lambda: done.append(size.value)
-size = slider("size", 1, 1, 9)
-scene = lambda: Scene([], notes=[size.value, *done])
-display(Widget(App(lambda: [[size]], scene, next_step=next_step)))"""
-    answer = figures.start(json.dumps({"3": [script]}))
-
-    def notes(kind, value=None):
-        reply = json.loads(answer(json.dumps({"figure": "3-0", "kind": kind, "value": value}), b""))
-        return reply and json.loads(reply["scene"])["notes"]
-
-    assert notes("opened") == [1]
-    assert [notes("moved", [0, 2]), notes("moved", [0, 3])] == [[2], [3]]
-    assert [notes("resumed"), notes("resumed")] == [[3, 3], [3, 3]]
 
 
 def test_training_results_are_the_notebooks_own_outputs_and_are_called_stored():

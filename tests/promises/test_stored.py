@@ -6,6 +6,7 @@ The samples of a browser's storage are opened in tests/site.
 import csv
 import json
 import pickle
+from dataclasses import replace
 
 import pytest
 from numpy.testing import assert_array_equal
@@ -13,7 +14,8 @@ from numpy.testing import assert_array_equal
 from lesson_lib import PoolSpec
 from lesson_lib.exercises import check
 from lesson_lib.formulations.properties import PropertyPool
-from lesson_lib.widgets.shared.address import read_address
+from lesson_lib.site.address_controls import controls_in_address
+from lesson_lib.site.explorer_figure import ExplorerFigure
 from lesson_lib.workspace.verdicts import course_exercises, read_work
 from tests.exercises.learner import run_cell
 from tests.promises.release import LAST_RELEASE, SAMPLES, read_json_lines
@@ -48,10 +50,22 @@ def test_exported_properties_give_the_same_pooling():
 
 @pytest.mark.parametrize("sample", ADDRESSES, ids=lambda sample: sample["address"])
 def test_an_address_opens_the_same_view(sample):
-    state = read_address(sample["address"])
-    assert state.spec == PoolSpec.from_dict(sample["spec"])
-    for name in sample.keys() - {"address", "spec"}:
-        assert_array_equal(getattr(state, name), sample[name], err_msg=name)
+    figure = ExplorerFigure()
+    reply = figure.answer({"kind": "opened", "value": sample["address"]})
+    spec, controls = PoolSpec.from_dict(sample["spec"]), controls_in_address(figure.app)
+    assert not reply["message"]
+    assert replace(figure.app.pooling.settings.spec, layout=spec.layout) == spec
+    assert reply["tab"] == next((tab for tab in ("network", "photo") if sample.get(tab)), "numbers")
+    if photo := sample.get(reply["tab"]):
+        assert figure.controls["photo"].value == photo
+    for key in controls.keys() & sample.keys():  # such as the gradient and the shift
+        assert controls[key].value == sample[key], key
+    if sample.get("cell") and figure.app.drawn.shows(tuple(sample["cell"])):
+        assert list(figure.app.drawn.start) == sample["cell"]
+    figure.answer({"kind": "tab", "value": "numbers"})
+    assert_array_equal(figure.app.inputs.x, sample["x"])
+    if sample["dy"] is not None:
+        assert_array_equal(figure.app.pooling.dy, sample["dy"])
 
 
 def test_a_learners_folder_knows_which_edition_it_was_copied_from(publish, command, tmp_path):

@@ -1,5 +1,6 @@
 """The explorer's state in a web address."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -8,11 +9,20 @@ from hypothesis import given
 
 from lesson_lib import PoolSpec, widgets
 from lesson_lib.core.arrays import to_nchw
+from lesson_lib.site.explorer_figure import ExplorerFigure
 from lesson_lib.widgets.explorer import Explorer
-from lesson_lib.widgets.shared.address import read_address, to_address
+from lesson_lib.widgets.shared.address import read_pooling, split_address, write_pooling
 from lesson_lib.widgets.shared.examples import EXAMPLE
 from tests.strategies import problems
 from tests.widgets.driving import type_into
+
+
+def read_address(address):
+    return read_pooling(split_address(address))
+
+
+def to_address(pooling):
+    return "&".join(write_pooling(pooling))
 
 
 @given(problems())
@@ -44,7 +54,7 @@ def test_an_address_names_only_the_edited_cells():
     ],
 )
 def test_an_address_is_read_as_people_write_it(address):
-    spec, x, dy, *_ = read_address(address)
+    spec, x, dy = read_address(address)
     assert (spec, x.tolist(), dy) == (PoolSpec("avg", (2, 4), 1), EXAMPLE, None)
 
 
@@ -83,12 +93,15 @@ def test_the_larger_example_never_changes():
         ("output_size=100000&dy[0,0]=1", "too large"),
         ("gradient=maybe", "'true', 'false'"),
         ("network=maps", "'chelsea'"),
-        ("network=brick&shift=17", "'16'"),
+        ("network=brick&shift=17", "0 to 16"),
+        ("network=brick&shift=1.5", "whole number"),
+        ("photo=text&frame=2,0", "frame=0.3,0.5"),
+        ("tab=other", "'numbers'"),
         ("cell=1,1", r"cell=y\[0,1]"),
         ("x=" + "1," * 20_000, "longer than"),
     ],
     ids=lambda value: value[:20],
 )
 def test_a_bad_address_names_its_fault(address, cause):
-    with pytest.raises(ValueError, match=cause):
-        read_address(address)
+    reply = ExplorerFigure().answer({"kind": "opened", "value": address})
+    assert re.search(f"cannot be read.*{cause}", reply["message"])

@@ -1,25 +1,32 @@
 // The controls that widgets/shared/controls.py describes, in plain HTML.
 
 import { button, element } from "./dom.js";
+import { moveOnlySideways } from "./swipe.js";
 import { uploadButton } from "./upload.js";
 
-// Each maker fills a row, calls `move(value)` when it is used, and returns how to bring it up to date.
+const [FEWEST_TEXT_ROWS, MOST_TEXT_ROWS] = [2, 8];
+
+// Each maker fills a row, and calls `move(value)` when it is used.
+// It returns a function that brings the row up to date.
 
 function range(row, move) {
-  const input = Object.assign(element(row, "input"), { type: "range" });
-  const readout = element(row, "output");
+  const track = element(row, "div", "track");
+  const input = Object.assign(element(track, "input"), { type: "range" });
+  const readout = Object.assign(element(row, "output"), { translate: false });
   let words = [];
-  const value = () => words[input.valueAsNumber] ?? input.valueAsNumber;
+  moveOnlySideways(track, input);
   input.addEventListener("input", () => {
-    readout.value = value();
-    move(value());
+    const value = words[input.valueAsNumber] ?? input.valueAsNumber;
+    readout.value = value;
+    move(value);
   });
-  return ({ least, most, options, value: now }) => {
+  return ({ least, most, options, value }) => {
     words = options;
-    const limits = words.length ? { min: 0, max: words.length - 1, value: words.indexOf(now) } : { min: least, max: most, value: now };
-    Object.assign(input, limits);
-    input.setAttribute("aria-valuetext", now);
-    readout.value = now;
+    input.min = words.length ? 0 : least;
+    input.max = words.length ? words.length - 1 : most;
+    input.value = words.length ? words.indexOf(value) : value;
+    input.setAttribute("aria-valuetext", value);
+    readout.value = value;
   };
 }
 
@@ -27,36 +34,51 @@ function menu(row, move) {
   const select = element(row, "select");
   select.addEventListener("change", () => move(select.value));
   return ({ options, value }) => {
-    if (`${options}` !== `${[...select.options].map((option) => option.value)}`) select.replaceChildren(...options.map((words) => new Option(words, words)));
+    const present = [...select.options].map((option) => option.value);
+    if (String(options) !== String(present)) {
+      select.replaceChildren(...options.map((words) => new Option(words, words)));
+    }
     select.value = value;
   };
 }
 
-function segments(row, move, { options }) {
+/** A browser that translates the page changes a button's text, so its value holds the words. */
+function segments(row, move) {
   row.classList.add("segments");
-  const buttons = options.map((words) => button(row, words, words, () => move(words)));
-  return ({ value }) => {
-    for (const one of buttons) one.setAttribute("aria-pressed", one.textContent === value);
+  return ({ options, value }) => {
+    const present = [...row.children].map((one) => one.value);
+    if (String(options) !== String(present)) {
+      row.replaceChildren();
+      for (const words of options) button(row, words, words, () => move(words)).value = words;
+    }
+    for (const one of row.children) one.setAttribute("aria-pressed", one.value === value);
   };
 }
 
 function check(row, move) {
   const input = Object.assign(element(row, "input"), { type: "checkbox" });
   input.addEventListener("change", () => move(input.checked));
-  return ({ value }) => Object.assign(input, { checked: value });
+  return ({ value }) => {
+    input.checked = value;
+  };
 }
 
 function number(row, move) {
   const input = Object.assign(element(row, "input"), { type: "number", required: true });
-  input.addEventListener("change", () => input.reportValidity() && move(input.valueAsNumber));
+  input.addEventListener("change", () => {
+    if (input.reportValidity()) move(input.valueAsNumber);
+  });
   return ({ least, most, value }) => Object.assign(input, { min: least, max: most, value });
 }
 
 function text(row, move) {
-  const area = Object.assign(element(row, "textarea"), { spellcheck: false, autocapitalize: "off" });
+  const area = element(row, "textarea");
+  Object.assign(area, { spellcheck: false, autocapitalize: "off" });
   area.addEventListener("input", () => move(area.value));
   return ({ hint, value }) => {
-    Object.assign(area, { placeholder: hint, rows: Math.min(Math.max(value.split("\n").length, 2), 8) });
+    const lines = value.split("\n").length;
+    area.placeholder = hint;
+    area.rows = Math.min(Math.max(lines, FEWEST_TEXT_ROWS), MOST_TEXT_ROWS);
     if (area.value !== value) area.value = value;
   };
 }
@@ -66,42 +88,76 @@ function photo(row, move, { label }) {
   return () => {};
 }
 
-function push(row, move, { label }) {
-  button(row, label, label, () => move(null));
-  return () => {};
+function push(row, move) {
+  const node = button(row, "", "", () => move(null));
+  return ({ label }) => {
+    if (node.title === label) return;
+    node.textContent = label;
+    node.title = label;
+    node.setAttribute("aria-label", label);
+  };
 }
 
-const words = () => () => {};
-const MAKERS = { slider: range, scale: range, menu, switch: segments, check, toggle: check, number, text, photo, button: push, label: words };
+const MAKERS = {
+  slider: range,
+  scale: range,
+  menu,
+  switch: segments,
+  check,
+  toggle: check,
+  number,
+  text,
+  photo,
+  button: push,
+  label: () => () => {},
+};
+const NAME_THEMSELVES = ["switch", "photo", "button"];
 
 export class Controls {
-  rows = new Map();
+  #rows = new Map();
 
   constructor(moved) {
     this.moved = moved;
   }
 
-  /** Show these controls in `box`. Those in `busy` are ahead of Python, and keep their values. */
-  show(box, controls, busy) {
-    const nodes = controls.map((control) => {
-      const { node, name, update } = this.rows.get(control.key) ?? this.make(control);
-      if (name) name.textContent = control.label;
-      for (const input of node.querySelectorAll("input, select, button")) input.disabled = !control.enabled;
-      if (!busy.has(control.key)) update(control);
-      return node;
-    });
+  /** Show these controls in `box`. Those whose keys are `ahead` of the picture keep their values. */
+  show(box, controls, ahead) {
+    const nodes = controls.map((control) => this.#update(control, ahead));
     // A node that is put back in place loses the focus, and a slider its drag.
-    for (const node of [...box.children]) if (!nodes.includes(node)) node.remove();
-    nodes.forEach((node, at) => {
-      if (box.children[at] !== node) box.insertBefore(node, box.children[at] ?? null);
-    });
+    for (const node of [...box.children]) {
+      if (!nodes.includes(node)) node.remove();
+    }
+    for (const [place, node] of nodes.entries()) {
+      if (box.children[place] !== node) box.insertBefore(node, box.children[place] ?? null);
+    }
   }
 
-  make(control) {
-    const named = !["switch", "photo", "button"].includes(control.kind);
-    const node = Object.assign(document.createElement(named ? "label" : "div"), { className: `control ${control.kind}` });
-    const name = named && element(node, "span");
-    const update = MAKERS[control.kind](node, (value, pixels) => this.moved(control.key, value, pixels), control);
-    return this.rows.set(control.key, { node, name, update }).get(control.key);
+  /** The node of a control that is on the page. */
+  nodeOf(key) {
+    return [...this.#rows.values()].find((row) => row.key === key && row.node.isConnected)?.node;
+  }
+
+  #update(control, ahead) {
+    const id = `${control.kind} ${control.key}`;
+    const isNew = !this.#rows.has(id);
+    if (isNew) this.#rows.set(id, this.#make(control));
+    const row = this.#rows.get(id);
+    if (row.name && row.label !== control.label) row.name.textContent = control.label;
+    row.label = control.label; // text that is written again would lose its translation
+    if (isNew || !ahead.has(control.key)) row.update(control);
+    for (const input of row.node.querySelectorAll("input, select, button")) {
+      input.disabled = !control.enabled;
+    }
+    return row.node;
+  }
+
+  #make(control) {
+    const { kind, key } = control;
+    const needsName = !NAME_THEMSELVES.includes(kind);
+    const node = document.createElement(needsName ? "label" : "div");
+    node.className = `control ${kind}`;
+    const name = needsName ? element(node, "span") : null;
+    const update = MAKERS[kind](node, (...moved) => this.moved(key, ...moved), control);
+    return { key, node, name, update };
   }
 }

@@ -1,87 +1,177 @@
 // The explorer's own page: one figure, with its state in the address. See site/explorer_figure.py.
 
 import { Figure } from "./figure.js";
-import { start, waiting } from "./python.js";
+import { withImages } from "./recording.js";
+
+const ADDRESS_MILLISECONDS = 350; // between changes; Safari allows 100 of them in 30 seconds
+const COPIED_MILLISECONDS = 1500;
+// Python does not know which cell is selected, or at which step the picture is paused.
+const SELECTED = /&selected=([^&[]+)(?:\[|%5B)(-?\d+)(?:,|%2C)(-?\d+)(?:]|%5D)/i;
+const STEP = /&step=(\d+)/;
 
 const find = (selector) => document.querySelector(selector);
 const all = (selector) => [...document.querySelectorAll(selector)];
-const given = () => location.hash || location.search;
-let address = given();
 
 /** On a phone, only the first card is above the picture. */
 function arrange({ bars }) {
-  const ofPooling = ({ kind, label }) => ["switch", "slider"].includes(kind) || ["adaptive", "pad by"].includes(label);
-  const first = bars.flat().filter((one) => (bars[0].includes(one) && ofPooling(one)) || one.kind === "button" || one.label.endsWith("gradient"));
+  const controls = bars.flat();
+  const isMain = (control) => {
+    const { kind, key } = control;
+    const setsPooling = ["switch", "slider"].includes(kind) || ["adaptive", "pad by"].includes(key);
+    return (setsPooling && bars[0].includes(control)) || kind === "button" || key === "gradient";
+  };
   return [
-    [find("#sliders .controls"), first],
-    [find("#others .controls"), bars.flat().filter((one) => !first.includes(one))],
+    [find("#sliders .controls"), controls.filter(isMain)],
+    [find("#others .controls"), controls.filter((control) => !isMain(control))],
   ];
 }
 
 class Explorer extends Figure {
-  ask(kind, value, ...more) {
-    if (kind === "moved") this.lastMoved = value[0];
-    super.ask(kind, value, ...more);
+  address = ""; // of the picture on screen, without its selection and its step
+  selected = [];
+  step = null;
+  #replyAddress = null;
+  #refusal = { message: "", key: null };
+  #wanted = {}; // the `selected` cell and the `step` of the address that is being opened
+  #writing = null;
+
+  constructor(opening) {
+    super("explorer", opening, find("#picture"), arrange);
+    this.canvas.onPause = (step) => {
+      this.step = step;
+      this.#writeAddressSoon();
+    };
   }
 
-  /** `kind` is what Python was asked. The picture that the page came with has none. */
-  show(reply, kind) {
-    if (!reply.scene) return super.show(reply);
-    if (kind === "opened") Object.assign(this.canvas, { cursor: null, pinned: false }); // the address says which cell is lit
-    if (kind !== "picked") this.refusal = { message: reply.message, key: kind === "moved" && this.lastMoved };
+  /** Show nothing until the address has its own picture. */
+  open() {
+    const given = (location.hash || location.search).replace(/^[#?]/, "");
+    const [, name, ...cell] = given.match(SELECTED) ?? [];
+    const [, step] = given.match(STEP) ?? [];
+    this.#wanted = { selected: name && [decodeURIComponent(name), ...cell.map(Number)], step };
+    document.documentElement.dataset.opening = "";
+    this.waiting.splice(1); // the first may be on its way
+    this.ask("opened", given.replace(SELECTED, "").replace(STEP, ""));
+  }
+
+  get link() {
+    const [name, ...cell] = this.selected;
+    const pieces = [this.address || this.#replyAddress];
+    if (name) pieces.push(`selected=${encodeURIComponent(name)}[${cell}]`);
+    if (this.step !== null) pieces.push(`step=${this.step + 1}`);
+    return new URL(`${location.pathname}#${pieces.join("&")}`, location).href;
+  }
+
+  hear(what, value) {
+    super.hear(what, value);
+    if (what !== "pinned") return;
+    this.selected = value;
+    this.#writeAddressSoon();
+  }
+
+  show(reply, request) {
+    const kind = request?.kind;
+    // The network goes on with its work by itself, and that should not take a refusal away.
+    if (reply.message || !["picked", "resumed"].includes(kind)) {
+      this.#refusal = { message: reply.message, key: kind === "moved" ? request.value[0] : null };
+    }
+    if (kind === "opened" && !this.#isOpening) delete document.documentElement.dataset.opening;
+    if (kind === "opened" || kind === "tab") this.#release();
     document.body.dataset.tab = reply.tab;
-    super.show({ ...reply, message: reply.message || this.refusal.message }); // the network picks by itself while it works
-    for (const tab of all(".tabs button")) tab.setAttribute("aria-pressed", tab.value === reply.tab);
-    for (const fieldset of all("fieldset")) fieldset.disabled = !kind;
-    if (!kind) this.controls.rows.clear(); // an address may give other controls these keys
-    else if (kind !== "opened" && reply.address !== this.address && !waiting(this.name).has("opened")) keep(`#${reply.address}`);
-    this.address = reply.address;
-    if (kind) this.explain(kind);
+    super.show({ ...reply, message: this.#refusal.message }, request);
+    for (const tab of all(".tabs button")) {
+      tab.setAttribute("aria-pressed", tab.value === reply.tab);
+    }
+
+    this.step = null;
+    if (kind === "opened") this.address = request.value;
+    else if (kind && reply.address !== this.#replyAddress) this.address = reply.address;
+    this.#replyAddress = reply.address;
+    if (kind === "opened") this.#select(this.#wanted);
+    else if (kind) this.#writeAddressSoon();
+    this.#nameSight();
+    this.#placeRefusal(kind);
   }
 
-  /** Say what there is to see, and put a refusal below the control that was refused. */
-  explain(kind) {
-    const { alert, caption } = this.canvas;
-    for (const link of all("#tour a")) link.setAttribute("aria-current", link.hash === address);
-    find("#sight").textContent = find("#tour [aria-current=true]")?.title ?? "";
-    const row = this.refusal.message && this.controls.rows.get(this.refusal.key)?.node;
-    if (row) row.after(alert);
-    else if (alert.parentNode !== caption.parentNode) caption.parentNode.prepend(alert);
-    if (this.refusal.message && kind !== "picked") alert.scrollIntoView({ block: "nearest" });
+  warn(message) {
+    super.warn(message);
+    find("#opening-note").textContent = message || "Loading the view of this link.";
+  }
+
+  get #isOpening() {
+    return this.waiting.some(({ kind }) => kind === "opened");
+  }
+
+  #release() {
+    this.cursor = null;
+    this.selected = [];
+    Object.assign(this.canvas, { cursor: null, pinned: false });
+  }
+
+  #select({ selected, step }) {
+    const { canvas } = this;
+    if (selected && canvas.stage.position(selected) >= 0) {
+      canvas.cursor = selected;
+      canvas.pin(true);
+      canvas.moveTo(selected, false);
+    }
+    if (step > 0) canvas.player.choose(step - 1);
+  }
+
+  #writeAddressSoon() {
+    this.#writing ??= setTimeout(() => {
+      this.#writing = null;
+      const isOnScreen = !("opening" in document.documentElement.dataset);
+      const hasNews = this.address || this.selected.length || this.step !== null || location.hash;
+      if (isOnScreen && hasNews) history.replaceState(null, "", this.link);
+    }, ADDRESS_MILLISECONDS);
+  }
+
+  #nameSight() {
+    const links = all("#sights a");
+    const current = links.find((link) => link.getAttribute("href") === `#${this.address}`);
+    for (const link of links) link.setAttribute("aria-current", link === current);
+    find("#sight").textContent = current?.title ?? "";
+  }
+
+  /** A refusal goes below the control that was refused. */
+  #placeRefusal(kind) {
+    const { message, key } = this.#refusal;
+    const row = message && this.controls.nodeOf(key);
+    const note = find("#refusal");
+    note.textContent = row ? message : "";
+    (row || find("#sight")).after(note);
+    if (row) this.canvas.warn("");
+    if (message && !["picked", "resumed"].includes(kind)) {
+      (row ? note : this.canvas.words.alert).scrollIntoView({ block: "nearest" });
+    }
   }
 }
 
-const figure = new Explorer("0-0", find("#picture"), arrange);
-figure.canvas.alert.after(find("#sight"));
-
-/** Put the state in the address, though not at every frame of a drag: Safari allows 100 changes in 30 s. */
-function keep(hash) {
-  address = hash;
-  keep.timer ??= setTimeout(() => {
-    keep.timer = null;
-    history.replaceState(null, "", location.pathname + address);
-  }, 350);
-}
-
-addEventListener("hashchange", () => {
-  address = given();
-  figure.ask("opened", address);
-  for (const scroller of [window, find("#picture")]) scroller.scrollTo({ top: 0, behavior: "smooth" });
-});
-for (const tab of all(".tabs button")) tab.onclick = () => figure.ask("tab", tab.value);
-find("#share").onclick = async ({ target }) => {
-  const link = new URL(location.pathname + address, location).href;
-  if (address.includes("=upload")) return prompt("A link cannot hold your photo, so send the photo with it.", link);
+async function copyLink(link, button) {
+  if (link.includes("=upload")) {
+    prompt("A link cannot hold your photo, so send the photo with it.", link);
+    return;
+  }
   try {
     await navigator.clipboard.writeText(link);
-    target.textContent = "Copied";
-    setTimeout(() => Object.assign(target, { textContent: "Copy link" }), 1500);
   } catch {
     prompt("Copy this link.", link); // a plain http host, or a frame, may have no clipboard
+    return;
   }
-};
+  button.textContent = "Copied";
+  setTimeout(() => button.replaceChildren("Copy link"), COPIED_MILLISECONDS);
+}
 
-start();
-if (address) find("#python span").textContent = "Loading Python for this link's setting. Until then, this is the usual example.";
-figure.show(JSON.parse(find("#opening script").textContent));
-figure.ask("opened", address);
+const opening = JSON.parse(find("#opening script").textContent);
+const figure = new Explorer(opening);
+
+for (const tab of all(".tabs button")) tab.onclick = () => figure.ask("tab", tab.value);
+find("#share").onclick = () => copyLink(figure.link, find("#share"));
+addEventListener("hashchange", () => {
+  figure.open();
+  for (const scroller of [window, find("#picture")]) scroller.scrollTo({ top: 0 });
+});
+
+if (location.hash || location.search) figure.open();
+else figure.show(await withImages(opening));

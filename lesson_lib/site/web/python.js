@@ -1,61 +1,107 @@
-// One Python for all the figures of a page, and the order in which they get their turn.
+// Python in a worker. Nothing is fetched until it is first asked, and a notice then says how much.
 
-const settings = JSON.parse(document.querySelector("#python script").textContent);
-const status = document.querySelector("#python");
-const jobs = [];
-let worker;
-let current = { starting: true };
+import { Notice } from "./notice.js";
 
-export function start() {
-  worker = new Worker(new URL("worker.js", import.meta.url), { type: "module" });
-  worker.onmessage = ({ data }) => {
-    if (data.fetched) status.querySelector("progress").value += (0.9 * data.fetched) / settings.bytes; // starting takes the rest
-    else if (current.starting && data.failure) fail(data.failure);
-    else finish(data);
-  };
-  worker.onerror = () => fail("This browser may be too old.");
-  worker.postMessage({ ...settings, runtime: new URL(`../../${settings.runtime}`, import.meta.url).href });
-  status.hidden = false;
-}
+const settings = JSON.parse(document.querySelector("#python-settings script").textContent);
+const LONGEST_SILENCE = 90_000; // milliseconds; the worker itself reports a stalled download sooner
+const DOWNLOAD_SHARE = 0.9; // of the progress bar; starting takes the rest
 
-/**
- * Queue a job: `request` and `content` for Python, and `show(reply)` for each reply. A newer job
- * replaces one of the same figure and `key`, so that a fast drag keeps up. An `idle` one goes last.
- */
-export function ask(job) {
-  const last = jobs.findLast(({ request }) => request.figure === job.request.figure);
-  if (job.key !== undefined && last?.key === job.key && last !== current) remove(last);
-  jobs[job.idle ? "unshift" : "push"](job);
-  next();
-}
+export const PYTHON_SIZE = `${Math.round(settings.bytes / 1e6)} MB`;
 
-/** The keys of a figure's jobs that have had no reply yet. */
-export function waiting(figure) {
-  return new Set(jobs.filter(({ request }) => request.figure === figure).map(({ key }) => key));
-}
+/** It sends the event "ready" whenever it has started, as after the notice's Try again. */
+export class Python extends EventTarget {
+  ready = false;
+  #worker = null;
+  #starting = null;
+  #waiting = []; // a { resolve, reject } for each message that has had no reply, oldest first
+  #silence = null;
+  #fetched = 0;
+  #notice = new Notice();
 
-/** The figure that was used last goes first. Its jobs keep their order, but details never wait. */
-function next() {
-  if (current || !jobs.length) return;
-  const own = jobs.filter(({ request }) => request.figure === jobs.at(-1).request.figure);
-  current = own.find(({ key }) => key === "wanted") ?? own[0];
-  worker.postMessage({ request: current.request, content: current.content ?? new ArrayBuffer(0) });
-}
+  /** `module` has a function `answer`, which takes a request as JSON and returns JSON. */
+  constructor(module) {
+    super();
+    this.module = module;
+  }
 
-function finish({ reply, failure }) {
-  const job = current;
-  current = null;
-  status.hidden = true;
-  if (!job.starting) remove(job);
-  next();
-  if (reply || failure) job.show(reply ?? { failure: `Something failed: ${failure} Reload the page to try again.` });
-  document.body.toggleAttribute("data-live", true);
-}
+  get isLoading() {
+    return this.#starting !== null && !this.ready;
+  }
 
-function remove(job) {
-  jobs.splice(jobs.indexOf(job), 1);
-}
+  /** Resolve to the reply. Any `buffers` reach `answer` as bytes, after the request. */
+  async ask(request, ...buffers) {
+    await this.start();
+    return this.#send({ request, buffers });
+  }
 
-function fail(reason) {
-  status.textContent = `Python could not start, so the controls do not work. ${reason}`;
+  /** If it cannot start, this fails with a message for the reader. The next call tries again. */
+  start() {
+    this.#starting ??= this.#load();
+    return this.#starting;
+  }
+
+  /** End whatever it is doing. It starts afresh when it is next asked. */
+  stop(reason = "Python was stopped.") {
+    clearTimeout(this.#silence);
+    this.#worker?.terminate();
+    this.#worker = null;
+    this.#starting = null;
+    this.ready = false;
+    this.#notice.hide();
+    for (const { reject } of this.#waiting.splice(0)) reject(new Error(reason));
+  }
+
+  async #load() {
+    this.#fetched = 0;
+    this.#showProgress();
+    this.#worker = new Worker(new URL("worker.js", import.meta.url), { type: "module" });
+    this.#worker.onmessage = ({ data }) => this.#receive(data);
+    this.#worker.onerror = (event) => {
+      event.preventDefault();
+      this.#fail({ failure: event.message ?? "The download stopped.", inDownload: !event.message });
+    };
+    const runtime = new URL(`../../${settings.runtime}`, import.meta.url).href;
+    await this.#send({ ...settings, runtime, module: this.module });
+    clearTimeout(this.#silence);
+    this.#notice.hide();
+    this.ready = true;
+    this.dispatchEvent(new Event("ready"));
+  }
+
+  #send(message) {
+    return new Promise((resolve, reject) => {
+      this.#worker.postMessage(message);
+      this.#waiting.push({ resolve, reject });
+    });
+  }
+
+  #receive(data) {
+    if ("fetched" in data) {
+      this.#fetched += data.fetched;
+      this.#showProgress();
+    } else if (!("failure" in data)) {
+      this.#waiting.shift().resolve(data.reply);
+    } else if (this.ready) {
+      this.#waiting.shift().reject(new Error(`Something failed: ${data.failure}`));
+    } else {
+      this.#fail(data);
+    }
+  }
+
+  #showProgress() {
+    const share = (DOWNLOAD_SHARE * this.#fetched) / settings.bytes;
+    this.#notice.showProgress(`This needs Python. Loading it (${PYTHON_SIZE}).`, share);
+    clearTimeout(this.#silence);
+    const stalled = { failure: "It took too long.", inDownload: true };
+    this.#silence = setTimeout(() => this.#fail(stalled), LONGEST_SILENCE);
+  }
+
+  #fail({ failure, inDownload }) {
+    const message = inDownload
+      ? `Python could not be loaded. ${failure} Check your connection, and try again.`
+      : `Python could not start (${failure}). Try again, or use a newer browser.`;
+    this.stop(message);
+    // A new failure shows its own notice, so nobody else needs to hear of it.
+    this.#notice.showOffer(message, "Try again", () => this.start().catch(() => {}));
+  }
 }

@@ -38,6 +38,7 @@ class App:
     on_edit: Callable[[Part, Cell, str], None] | None = None
     on_pick: Callable[[Part, Cell], None] | None = None
     notes: Callable[[], list[str]] = list  # shown even when the settings cannot work
+    unseen: Callable[[], list[Control]] = list  # what picks have set, for the explorer's address
     frames: Callable[[], list[Scene]] | None = None  # for a GIF, if what plays is a control
     next_step: Callable[[], Step | None] = lambda: None
     pause: int = 30  # milliseconds
