@@ -8,6 +8,8 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
+import numpy as np
+
 from lesson_lib.core.arrays import Shape
 from lesson_lib.views import palette
 from lesson_lib.views.scene import Column, Focus, Part, Row, Scene, Spot, Stages
@@ -15,6 +17,7 @@ from lesson_lib.views.text import without_bold
 
 NOT_PLAIN = ("rows", "explain", "steps")  # the other fields of a scene are sent as they are
 PNG_COLOURS = {(): 0, (2,): 4, (3,): 2, (4,): 6}  # by the shape of one pixel
+INDEXED = 3
 PALETTE = {
     "negative": palette.NEGATIVE,
     "gradient": palette.GRADIENT,
@@ -71,7 +74,7 @@ def _lines(item: Part | Column) -> list[str]:
 
 def _part(part: Part) -> dict[str, object]:
     """Empty fields are left out, and web/message.js puts them back. Pixels travel apart."""
-    pixels = None if part.image is None else part.image.shape[:2]
+    pixels = None if part.image is None else part.image.shape
     levels = [level if level % 1 else int(level) for level in part.levels]  # 0 is shorter than 0.0
     fields = vars(part) | {"image": None, "pixels": pixels, "levels": levels}
     return {name: value for name, value in fields.items() if value}
@@ -114,10 +117,25 @@ def _rows(part: Part) -> list[str]:
 @lru_cache(maxsize=16)  # most pictures outlast a move of a slider
 def _data_url(pixels: bytes, shape: Shape) -> str:
     """A PNG, written by hand because a browser's Python has no Pillow."""
+    colour_type, tables = PNG_COLOURS[shape[2:]], []
+    if shape[2:] == (4,) and (indexed := _indexed(pixels)):
+        pixels, tables = indexed
+        colour_type = INDEXED
     length = len(pixels) // shape[0]
     rows = b"".join(b"\0" + pixels[at : at + length] for at in range(0, len(pixels), length))
-    header = struct.pack(">2I5B", shape[1], shape[0], 8, PNG_COLOURS[shape[2:]], 0, 0, 0)
+    header = struct.pack(">2I5B", shape[1], shape[0], 8, colour_type, 0, 0, 0)
     png = b"\x89PNG\r\n\x1a\n"
-    for chunk in (b"IHDR" + header, b"IDAT" + zlib.compress(rows, 1), b"IEND"):
+    for chunk in (b"IHDR" + header, *tables, b"IDAT" + zlib.compress(rows, 1), b"IEND"):
         png += struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk))
     return "data:image/png;base64," + base64.b64encode(png).decode()
+
+
+def _indexed(rgba: bytes) -> tuple[bytes, list[bytes]] | None:
+    """A map has few colours, so each pixel can be one byte: its place in a table of them."""
+    pixels = np.frombuffer(rgba, np.uint32)
+    colours = np.unique(pixels)
+    if len(colours) > 256:
+        return None
+    table = colours.view(np.uint8).reshape(-1, 4)
+    places = np.searchsorted(colours, pixels).astype(np.uint8)
+    return places.tobytes(), [b"PLTE" + table[:, :3].tobytes(), b"tRNS" + table[:, 3].tobytes()]

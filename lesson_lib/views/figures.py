@@ -2,61 +2,76 @@
 
 import io
 import textwrap
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.collections import PolyCollection
-from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
-from matplotlib.patches import Ellipse, FancyArrowPatch, FancyBboxPatch
-from matplotlib.patches import Rectangle as Patch
+from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 
 from lesson_lib.core.arrays import Array
 from lesson_lib.views import palette
+from lesson_lib.views.figure_parts import draw_part
 from lesson_lib.views.layout import MARGIN, Layout, Rectangle
-from lesson_lib.views.scene import SMALLEST_TEXT, Box, Focus, Part, Scene
-from lesson_lib.views.text import bold, without_bold
+from lesson_lib.views.pen import FAINT, Pen, rounded, width_of
+from lesson_lib.views.routes import Route, dots_along, routes
+from lesson_lib.views.scene import Box, Focus, Point, Scene
+from lesson_lib.views.text import BOLD, without_bold
 
 DPI = 72  # so that a point is one of the scene's pixels
-LINE, NOTICE, NARROWEST_CAPTION = 19, 26, 520
-LETTER = 6.2  # the least room for one in a cell, as in web/cells.js
-SQUARE = np.array([(0, 0), (1, 0), (1, 1), (0, 1)])
-ROUTE = [Path.MOVETO, Path.LINETO, Path.LINETO, Path.CURVE4, Path.CURVE4, Path.CURVE4, Path.LINETO]
-ALIGNMENTS = {"start": "left", "middle": "center", "end": "right"}
+LARGE, SMALL, CHIP = 19, 12.5, 14  # sizes of text
+LEADING = 1.55  # a line's height, in multiples of its text's size
+NOTICE, NARROWEST_CAPTION = 26, 440
+TITLES: dict[str, dict[str, Any]] = {
+    "plain": {},
+    "faint": {"color": FAINT},
+    "heading": {"weight": "bold"},
+    "accent": {"weight": "bold", "color": palette.VALUE},
+}
 
-Fill = tuple[Array, tuple[float, float, float, float]]  # four corners, and a colour
+
+class Line(NamedTuple):
+    text: str
+    size: float
 
 
 def draw(
-    scene: Scene, focus: Focus | None = None, caption_lines: int = 0, notice: str = ""
+    scene: Scene,
+    focus: Focus | None = None,
+    caption_height: float = 0,
+    notice: str = "",
+    travelled: float | None = None,
 ) -> Figure:
-    """Draw the scene, with one focus lit and its sentences below, and any notice above."""
-    layout, focus = Layout(scene), focus or Focus([])
-    lines = caption(scene, focus)
-    width = max(layout.width, NARROWEST_CAPTION if lines or caption_lines or notice else 1)
-    height = layout.height + LINE * max(len(lines), caption_lines) + 4
+    """Draw the scene, with one focus lit and its caption below, and any notice above.
+
+    `travelled` is how far the chips are along their paths, from 0 to 1. Without it they rest.
+    """
+    layout = Layout(scene)
+    focus = focus or Focus([])
+    lines = caption(scene, focus, layout)
+    width = max(layout.width, NARROWEST_CAPTION if lines or caption_height or notice else 1)
+    bottom = layout.height + max(height_of(lines), caption_height)
     top = -NOTICE if notice else 0
-    figure = Figure(figsize=(width / DPI, (height - top) / DPI), dpi=DPI)
-    axes = figure.add_axes((0, 0, 1, 1))
+    figure = Figure(figsize=(width / DPI, (bottom - top) / DPI), dpi=DPI)
+    pen = Pen(figure.add_axes((0, 0, 1, 1)))
     if notice:
-        axes.add_artist(Patch((0, top), width, NOTICE, fc=palette.COUNT, alpha=0.25))
-        _write(axes, MARGIN, top / 2, notice, 13)
+        pen.fill_box(Rectangle(-width / 2, top, width, NOTICE), 0, palette.COUNT, 0.25)
+        pen.write((0, top / 2), notice, 12, ha="center")
+    _draw_page(pen, layout)
+    pen.finish(zorder=-1)
+    boxes = [*scene.marks, *focus.boxes]
     for name, part in scene.parts.items():
-        _draw_part(axes, part, layout.frames[name])
-    for mark in (*scene.marks, *focus.boxes):
-        _draw_mark(axes, layout, mark)
-    for points in filter(None, (layout.route(*arrow[:2]) for arrow in focus.arrows)):
-        corners = len(points) - (points[-1] == points[-2])  # a line of no length has no direction
-        path = Path(points[:corners], ROUTE[:corners])
-        look: dict[str, Any] = {"arrowstyle": "-|>", "mutation_scale": 12, "lw": 1.6, "zorder": 4}
-        axes.add_artist(FancyArrowPatch(path=path, color=palette.FOCUS, **look))
-    for row, line in enumerate(lines):
-        weight = "bold" if bold(line) in focus.lines else "normal"
-        _write(axes, MARGIN, layout.height + LINE * (row + 0.5), line, 13, weight=weight)
-    axes.set(xlim=(0, width), ylim=(height, top), aspect="auto")
-    axes.set_axis_off()
+        draw_part(pen, part, layout.frames[name], boxes)
+    pen.finish(zorder=2)
+    for box in boxes:
+        _draw_frame(pen, layout, box)
+    _draw_arrows(pen, layout, routes(layout, focus.arrows), travelled)
+    pen.finish(zorder=6)
+    _draw_caption(
+        pen, lines, layout.height - 6, focus.boxes[0].hue if focus.boxes else palette.FOCUS
+    )
+    pen.axes.set(xlim=(-width / 2, width / 2), ylim=(bottom, top), aspect="auto")
+    pen.axes.set_axis_off()
     return figure
 
 
@@ -66,96 +81,107 @@ def to_png(figure: Figure, zoom: float = 1) -> bytes:
     return file.getvalue()
 
 
-def caption(scene: Scene, focus: Focus) -> list[str]:
-    letters = int(max(Layout(scene).width, NARROWEST_CAPTION) / 7.4)
-    lines = [scene.problem, *focus.lines, *scene.notes]
-    return [piece for line in lines for piece in textwrap.wrap(without_bold(line), letters)]
+def caption(scene: Scene, focus: Focus, layout: Layout) -> list[Line]:
+    """The lines below the picture, broken to its width."""
+    room = max(layout.width, NARROWEST_CAPTION) - 2 * MARGIN
+    large, *others = focus.lines or [scene.caption]
+    small = [without_bold(line) for line in (*others, scene.problem, *scene.notes)]
+    lines = []
+    for text, size in (large, LARGE), *((line, SMALL) for line in small):
+        plain_width = size * width_of(without_bold(text))
+        letters = len(text) if plain_width < 0.94 * room else int(room / (0.58 * size))
+        inside_bold = False
+        for piece in textwrap.wrap(text, max(letters, 1)):
+            lines.append(Line(BOLD + piece if inside_bold else piece, size))
+            inside_bold = lines[-1].text.count(BOLD) % 2 == 1
+    return lines
 
 
-def _draw_part(axes: Axes, part: Part, frame: Rectangle) -> None:
-    _write(axes, frame.left, frame.top - 11, part.title, 12, weight="bold")
-    corner, extent = np.array(frame[:2]), np.array([part.width, part.height])
-    if part.image is not None:
-        pixels = part.image[..., [0, 0, 0, 1]] if part.image.shape[2:] == (2,) else part.image
-        edges = frame.left, frame.right, frame.bottom, frame.top
-        axes.add_artist(Patch(frame[:2], *extent, fc=palette.NEUTRAL, alpha=0.09, zorder=-1))
-        sampling = "nearest" if pixels.shape[1] <= part.width else None
-        axes.imshow(pixels, "gray", vmin=0, vmax=255, extent=edges, interpolation=sampling)
-    for points, hue, thickness, dashes in part.strokes:
-        x, y = (corner + extent * points).T
-        if thickness:
-            axes.plot(x, y, color=hue, lw=thickness, dashes=np.divide(dashes, thickness).tolist())
-        else:
-            axes.fill(x, y, color=hue, alpha=0.15, lw=0)
-    for place, text, align in part.labels:
-        x, y = corner + extent * place
-        _write(axes, x, y, text, 12, ha=ALIGNMENTS[align])
-    if part.texts:
-        _draw_cells(axes, part, frame)
+def height_of(lines: list[Line]) -> float:
+    return sum(LEADING * line.size for line in lines)
 
 
-def _draw_cells(axes: Axes, part: Part, frame: Rectangle) -> None:
-    wide, tall = part.cell
-    fills: list[Fill] = []
-    for position, (text, level) in enumerate(zip(part.texts, part.levels, strict=True)):
-        row, col = divmod(position, part.shape[1])
-        x, y = frame.left + col * wide, frame.top + row * tall
-        fills += _fills(part, level, x, y)
-        if kind := part.hatched.get(position):
-            hatch = "///" if kind == "padding" else ".."
-            axes.add_artist(Patch((x, y), wide, tall, fill=False, hatch=hatch, ec="0.8", lw=0))
-        if part.style in ("code", "text", "bar"):
-            family = "monospace" if part.style == "code" else "sans-serif"
-            _write(axes, x + 6, y + tall / 2, text, 12, family=family)
-        elif text:
-            text = "…" if len(text) * LETTER > wide else text
-            points = SMALLEST_TEXT if kind else part.font
-            faint = "0.42" if kind or text == "0" else palette.INK
-            _write(axes, x + wide / 2, y + tall / 2, text, points, ha="center", color=faint)
-    corners, colours = zip(*fills, strict=True)
-    axes.add_collection(PolyCollection(corners, facecolors=colours, lw=0, zorder=0))
+def _draw_caption(pen: Pen, lines: list[Line], top: float, hue: str) -> None:
+    for text, size in lines:
+        baseline = top + 1.1 * size
+        top += LEADING * size
+        pieces = [(piece, index % 2 == 1) for index, piece in enumerate(text.split(BOLD))]
+        x = -size * sum(width_of(*piece) for piece in pieces) / 2
+        for piece, bold in pieces:
+            plain = {"color": palette.INK if size == LARGE else FAINT}
+            style = {"color": hue, "weight": "bold"} if bold else plain
+            pen.write((x, baseline), piece, size, va="baseline", **style)
+            x += size * width_of(piece, bold)
 
 
-def _fills(part: Part, level: float, x: float, y: float) -> tuple[Fill, Fill]:
-    inset = 0 if part.style == "code" else 1
-    x, y, wide, tall = x + inset, y + inset, part.cell[0] - 2 * inset, part.cell[1] - 2 * inset
-    ground = SQUARE * (wide, tall) + (x, y), to_rgba(palette.NEUTRAL, 0.12)
-    strength = abs(level)
-    if part.style == "bar":
-        wide, strength = wide * strength, 1
-    elif part.style == "column":
-        y, tall, strength = y + tall * (1 - strength), tall * strength, 1
-    colour = to_rgba(palette.NEGATIVE if level < 0 else part.hue, strength * palette.STRONGEST)
-    return ground, (SQUARE * (wide, tall) + (x, y), colour)
+def _draw_page(pen: Pen, layout: Layout) -> None:
+    for panel in layout.panels:
+        pen.fill_box(panel, 12, palette.VALUE, 0.09)
+    for place, backward in layout.pointers:
+        pen.digits(place, "←" if backward else "→", 15, FAINT)
+    for place, (text, style) in layout.texts:
+        pen.write(place, text, 12 if style == "faint" else 13, ha="center", **TITLES[style])
 
 
-def _draw_mark(axes: Axes, layout: Layout, mark: Box) -> None:
-    if not (outline := layout.outline(mark)):
-        return
-    x, y, wide, tall = *outline[:2], outline.right - outline.left, outline.bottom - outline.top
-    if mark.style == "pale":
-        return
-    if mark.style == "winner":
-        part = layout.parts[mark.part]
-        look: dict[str, Any] = {"fill": False, "ec": palette.INK, "lw": 1.2}
-        text = part.texts[part.position(mark.top, mark.left) or 0]
-        if 0 < len(text) < 3:  # a cell that a step has yet to fill gets no ring
-            axes.add_artist(Ellipse((x + wide / 2, y + tall / 2), wide - 3, tall - 3, **look))
-        elif text:  # a circle would touch a long number
-            corner, shape = (x + 1.5, y + 1.5), "round,pad=0,rounding_size=5"
-            axes.add_artist(FancyBboxPatch(corner, wide - 3, tall - 3, shape, **look))
-        return
+def _draw_frame(pen: Pen, layout: Layout, box: Box) -> None:
     looks: dict[str, dict[str, Any]] = {
-        "solid": {"fill": False, "ec": palette.FOCUS, "lw": 2.6},
-        "dashed": {"fill": False, "ec": palette.FOCUS, "lw": 1.6, "ls": "--"},
-        "cursor": {"fill": False, "ec": palette.INK, "lw": 1.2},
-        "differs": {"fc": to_rgba(palette.COUNT, 0.45), "ec": palette.COUNT, "lw": 1.5},
+        "solid": {"ec": box.hue, "lw": 2.6},
+        "dashed": {"ec": box.hue, "lw": 1.6, "ls": "--"},
+        "cursor": {"ec": palette.INK, "lw": 1.4},
     }
-    axes.add_artist(Patch((x, y), wide, tall, **looks[mark.style]))
-    if mark.style == "differs":
-        axes.fill([x, x + 8, x], [y, y, y + 8], color=palette.INK, lw=0)
+    if not (outline := layout.outline(box)):
+        return
+    if box.style in looks:
+        radius = min(0.25 * min(layout.parts[box.part].cell) + 1, 10)
+        frame = PathPatch(rounded(outline, radius), fill=False, zorder=4, **looks[box.style])
+        pen.axes.add_artist(frame)
+    if box.style == "differs":
+        corner = outline.right - 4, outline.top + 4
+        pen.disc(corner, 7, "white")
+        pen.disc(corner, 6, palette.INK)
+        pen.digits(corner, "≠", 10, "white")
 
 
-def _write(axes: Axes, x: float, y: float, text: str, points: float, **style: str) -> None:
-    options = {"color": palette.INK, "va": "center_baseline"} | style
-    axes.text(x, y, text, options, fontsize=points, parse_math=False)
+def _draw_arrows(pen: Pen, layout: Layout, paths: list[Route], travelled: float | None) -> None:
+    for arrows, trunk, branches in paths:
+        for line in trunk, *branches:
+            for x, y in dots_along(layout, line):
+                pen.disc((x, y), 1.1, arrows[0].hue)
+        for branch in branches:
+            pen.fill(_head(branch, 9 if len(branches) == 1 else 7), arrows[0].hue)
+    taken: list[Array] = []
+    for arrows, trunk, branches in (path for path in paths if path.arrows[0].text):
+        if travelled is None:
+            free = [at for at in trunk if all(np.hypot(*(at - one)) > 2 * CHIP for one in taken)]
+            taken.append(free[-1] if free else trunk[-1])
+            _draw_chip(pen, tuple(taken[-1]), arrows[0].text, arrows[0].hue)
+        elif travelled <= 0.5:
+            _draw_chip(pen, _along(trunk, 2 * travelled), arrows[0].text, arrows[0].hue)
+        else:
+            for arrow, branch in zip(arrows, branches, strict=True):
+                place = _along(branch, 2 * travelled - 1)
+                _draw_chip(pen, place, arrow.share or arrow.text, arrow.hue)
+
+
+def _along(line: Array, share: float) -> Point:
+    x, y = line[round(share * (len(line) - 1))]
+    return x, y
+
+
+def _head(line: Array, length: float) -> Path:
+    step = line[-1] - line[-2]
+    along = length * step / (np.hypot(*step) or 1)
+    across = 0.5 * along[::-1] * (1, -1)
+    base = line[-1] - 0.8 * along
+    return Path([base + along, base + across, base - across])
+
+
+def _draw_chip(pen: Pen, centre: Point, text: str, hue: str) -> None:
+    x, y = centre
+    radius = 1.0 * CHIP
+    reach = max(CHIP * (width_of(text, True) + 0.6) / 2 - radius, 0)  # of a long number's chip
+    for colour, size in ("white", radius + 1.5), (hue, radius):
+        pen.disc((x - reach, y), size, colour)
+        pen.disc((x + reach, y), size, colour)
+        pen.fill_box(Rectangle(x - reach, y - size, 2 * reach, 2 * size), 0, colour)
+    pen.digits(centre, text, CHIP, "white", bold=True)

@@ -1,83 +1,184 @@
-"""Where the parts, marks and arrows of a saved figure go. web/layout.js does this on screen."""
+"""Where the parts and titles of a saved figure go. web/layout.js does this on screen."""
 
-from math import copysign
+import math
+import textwrap
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from lesson_lib.views.scene import Box, Part, Point, Scene, parts_in
+from lesson_lib.views.scene import Box, Column, Part, Point, Row, Scene, Stages
 
-TITLE, MARGIN = 24, 6
-LETTER = 7.6  # the width of one in a title
-WIDEST = 820
+MARGIN, LINE, ROW_GAP = 14, 20, 18
+COLUMN_GAP, STAGE_GAP = 30, 34  # both leave room for an arrow
+STACK_STEP = 6  # from one map of a stack to the next
+LETTER = 7.9  # the width of one in a title
+TITLE_LETTERS = 22  # a longer title wraps, unless its part is wider
+GRID_ZOOM, IMAGE_ZOOM = 1.4, 1.2
+WIDEST = 1200
 
 
 class Rectangle(NamedTuple):
     left: float
     top: float
-    right: float
-    bottom: float
+    width: float
+    height: float
 
     @property
-    def middle(self) -> float:
-        return (self.top + self.bottom) / 2
+    def right(self) -> float:
+        return self.left + self.width
+
+    @property
+    def bottom(self) -> float:
+        return self.top + self.height
+
+    @property
+    def middle(self) -> Point:
+        return self.left + self.width / 2, self.top + self.height / 2
+
+
+Words = tuple[str, str]  # a line, and its style: "plain", "faint", "heading" or "accent"
+
+
+@dataclass
+class Block:
+    """A part or a column: its words above, its body, and its words below."""
+
+    item: Part | Column
+    above: list[Words]
+    below: list[Words]
+    body_width: float
+    body_height: float
+    inside: list["Block"] = field(default_factory=list)
+
+    @property
+    def width(self) -> float:
+        return max([self.body_width, *(LETTER * len(text) for text, _ in self.above + self.below)])
+
+    @property
+    def height(self) -> float:
+        return _band(self.above) + self.body_height + _band(self.below)
 
 
 class Layout:
-    """The scene's rows, with the columns of like rows in line.
-
-    A row wraps at WIDEST, unless the scene has steps, whose arrows cannot leave their row.
-    """
+    """The scene's rows, each centred on x = 0, with the columns of equally long rows in line."""
 
     def __init__(self, scene: Scene) -> None:
-        self.parts, self.gap = scene.parts, scene.gap
+        self.parts = scene.parts
         self.frames: dict[str, Rectangle] = {}
-        self.width = self.height = 0.0
-        rows = [[part for item in row for part in parts_in(item)] for row in scene.rows]
-        for row in rows:
-            alike = [other for other in rows if len(other) == len(row)]
-            widths = [max(map(_room, column)) for column in zip(*alike, strict=True)]
-            left, top = float(MARGIN), self.height + TITLE
-            for part, width in zip(row, widths, strict=True):
-                if left > MARGIN and left + width > WIDEST and not scene.steps:
-                    left, top = MARGIN, self.height + TITLE
-                x = left
-                self.frames[part.name] = Rectangle(x, top, x + part.width, top + part.height)
-                self.width = max(self.width, left + width + MARGIN)
-                lowest = max([1, *(label.at[1] for label in part.labels)])  # some are below it
-                self.height = max(self.height, top + lowest * part.height + 2 * MARGIN)
-                left += width + scene.gap
+        self.texts: list[tuple[Point, Words]] = []
+        self.panels: list[Rectangle] = []
+        self.pointers: list[tuple[Point, bool]] = []  # between stages; True if it points back
+        self.width = 0.0
+        self.height = float(MARGIN)
+        self._gap = 1.8 * scene.gap
+        rows = _joined(scene, self._gap) if scene.joins else scene.rows
+        blocks = [[_block(item) for item in row] for row in rows]
+        for row, own in zip(rows, blocks, strict=True):
+            alike = [other for other in blocks if len(other) == len(own)]
+            widths = [max(block.width for block in column) for column in zip(*alike, strict=True)]
+            if isinstance(row, Stages):
+                self._add_line(own, [block.width for block in own], row)
+            elif scene.steps or _span(widths, self._gap) <= WIDEST:  # steps' arrows need one line
+                self._add_line(own, widths)
+            else:
+                self._add_wrapped(own)
 
     def outline(self, mark: Box) -> Rectangle | None:
         """The visible piece of a box, in pixels."""
         if (part := self.parts.get(mark.part)) is None:
             return None
-        frame, (wide, tall), (row, col) = self.frames[mark.part], part.cell, part.origin
-        left = max(frame.left + (mark.left - col) * wide, frame.left)
-        top = max(frame.top + (mark.top - row) * tall, frame.top)
-        right = min(frame.left + (mark.right + 1 - col) * wide, frame.right)
-        bottom = min(frame.top + (mark.bottom + 1 - row) * tall, frame.bottom)
-        return Rectangle(left, top, right, bottom) if left < right and top < bottom else None
+        (row, col), (rows, cols) = part.origin, part.shape
+        top, bottom = max(mark.top - row, 0), min(mark.bottom + 1 - row, rows)
+        left, right = max(mark.left - col, 0), min(mark.right + 1 - col, cols)
+        if top >= bottom or left >= right:
+            return None
+        frame = self.frames[mark.part]
+        wide, tall = frame.width / cols, frame.height / rows
+        corner = frame.left + left * wide, frame.top + top * tall
+        return Rectangle(*corner, (right - left) * wide, (bottom - top) * tall)
 
-    def route(self, source: Box, target: Box) -> list[Point]:
-        """An arrow between parts that are side by side, along the lines between their cells.
+    def _add_wrapped(self, blocks: list[Block]) -> None:
+        lines = math.ceil(_span([block.width for block in blocks], self._gap) / WIDEST)
+        each = math.ceil(len(blocks) / lines)
+        for first in range(0, len(blocks), each):
+            line = blocks[first : first + each]
+            self._add_line(line, [block.width for block in line])
 
-        It runs straight to the first part's edge, curves across the gap, and runs straight on.
-        """
-        start, end = self.outline(source), self.outline(target)
-        if not start or not end or self.frames[source.part].top != self.frames[target.part].top:
-            return []
-        sides = ("right", "left") if end.left > start.left else ("left", "right")
-        ends = []
-        for mark, own, other, side in zip(
-            (source, target), (start, end), (end, start), sides, strict=True
-        ):
-            x, edge = getattr(own, side), getattr(self.frames[mark.part], side)
-            y = own.middle if x == edge else own.top if other.middle < own.middle else own.bottom
-            ends.append([(x, y), (edge, y)])
-        ((x, _), (x0, y0)), (_, (x1, y1)) = ends
-        reach = 5 * (x != x0 and source[1:3] == source[3:5])  # a corner alone names four cells
-        tail = x - copysign(reach, x1 - x0), y0 + copysign(reach, start.middle - y0)
-        return [tail, *ends[0], ((x0 + x1) / 2, y0), ((x0 + x1) / 2, y1), *reversed(ends[1])]
+    def _add_line(
+        self, blocks: list[Block], widths: list[float], stages: Stages | None = None
+    ) -> None:
+        if not blocks:
+            return
+        gap = STAGE_GAP if stages else self._gap
+        above = max(_band(block.above) for block in blocks)
+        body = max(block.body_height for block in blocks)
+        height = above + body + max(_band(block.below) for block in blocks)
+        left, top = -_span(widths, gap) / 2, self.height
+        for block, width in zip(blocks, widths, strict=True):
+            if stages and block is not blocks[0]:
+                self.pointers.append(((left - gap / 2, top + above + body / 2), stages.backward))
+            if isinstance(block.item, Part) and block.item.highlighted:
+                self.panels.append(Rectangle(left - 7, top - 6, width + 14, height + 12))
+            self._place(block, left + width / 2, top, above, body)
+            left += width + gap
+        self.width = max(self.width, _span(widths, gap) + 2 * MARGIN)
+        self.height += height + ROW_GAP
+
+    def _place(self, block: Block, x: float, top: float, above: float, body: float) -> None:
+        """`above` and `body` are the heights of the bands that a line's blocks share."""
+        for start, lines in (top, block.above), (top + above + body + 7, block.below):
+            self.texts += [((x, start + (row + 0.5) * LINE), one) for row, one in enumerate(lines)]
+        y = top + above + (body - block.body_height) / 2
+        if isinstance(part := block.item, Part):
+            width, height = zoom_of(part) * part.width, zoom_of(part) * part.height
+            left = x - block.body_width / 2
+            self.frames[part.name] = Rectangle(left, y + _reach(part), width, height)
+        for inner in block.inside:
+            self._place(inner, x, y, _band(inner.above), inner.body_height)
+            y += inner.height + COLUMN_GAP
 
 
-def _room(part: Part) -> float:
-    return max(part.width, LETTER * len(part.title))
+def zoom_of(part: Part) -> float:
+    if part.image is not None:
+        return IMAGE_ZOOM
+    return GRID_ZOOM if part.is_grid else 1.1
+
+
+def _joined(scene: Scene, gap: float) -> Sequence[Row]:
+    """A slide is wide, so the last two rows share a line if they can."""
+    last = [item for row in scene.rows[-2:] for item in row]
+    fits = _span([_block(item).width for item in last], gap) <= WIDEST + 200
+    return [*scene.rows[:-2], last] if fits else scene.rows
+
+
+def _block(item: Part | Column) -> Block:
+    inside = []
+    if isinstance(item, Column):
+        inside = [_block(part) for part in item.parts]
+        width = max(block.width for block in inside)
+        height = _span([block.height for block in inside], COLUMN_GAP)
+        above = [(item.title, "heading"), (item.subtitle, "faint")]
+    else:
+        lowest = max([1, *(label.at[1] + 0.03 for label in item.labels)])  # some are below it
+        width = zoom_of(item) * item.width + _reach(item)
+        height = zoom_of(item) * item.height * lowest + _reach(item)
+        above = [(item.title, "accent" if item.highlighted else "plain")]
+    below = [(line, "faint" if row else "plain") for row, line in enumerate(item.footer)]
+    return Block(item, _wrapped(above, width), _wrapped(below, width), width, height, inside)
+
+
+def _wrapped(lines: list[Words], width: float) -> list[Words]:
+    letters = max(int(width / LETTER), TITLE_LETTERS)
+    return [(piece, style) for text, style in lines for piece in textwrap.wrap(text, letters)]
+
+
+def _reach(part: Part) -> float:
+    return (part.depth - 1) * STACK_STEP
+
+
+def _band(lines: list[Words]) -> float:
+    return len(lines) * LINE + 7 if lines else 0
+
+
+def _span(lengths: list[float], gap: float) -> float:
+    return sum(lengths) + gap * (len(lengths) - 1)

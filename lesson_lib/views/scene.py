@@ -38,6 +38,12 @@ class Box(NamedTuple):
     style: str = "solid"
     hue: str = palette.FOCUS
 
+    def holds(self, spot: Spot) -> bool:
+        name, row, col = spot
+        return (
+            name == self.part and self.top <= row <= self.bottom and self.left <= col <= self.right
+        )
+
 
 def box(
     part: str, first: Cell, last: Cell | None = None, style: str = "solid", hue: str = palette.FOCUS
@@ -150,6 +156,10 @@ class Part:
     @property
     def height(self) -> float:
         return self.shape[0] * self.cell[1]
+
+    @property
+    def is_grid(self) -> bool:
+        return self.image is None and bool(self.texts) and self.style in ("shade", "column")
 
     def cells(self) -> list[Cell]:
         (top, left), (height, width) = self.origin, self.shape

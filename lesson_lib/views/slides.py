@@ -1,20 +1,32 @@
 """A scene as a file for slides."""
 
 import io
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import deepcopy
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
-from PIL import Image
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from PIL import GifImagePlugin, Image, ImageChops
 
 from lesson_lib.files.safe_write import write_whole
-from lesson_lib.views.figures import DPI, caption, draw, to_png
-from lesson_lib.views.scene import Focus, Scene, Spot, box, merge
+from lesson_lib.views.figures import DPI, caption, draw, height_of
+from lesson_lib.views.layout import Layout
+from lesson_lib.views.scene import Change, Focus, Scene, Spot, box, merge
 
-MOST_FRAMES = 300
+MOST_STEPS = 300
+FEW_STEPS = 9  # with no more than these, a GIF also shows each value on its way
+TRAVEL = (0.1, 0.25, 0.4, 0.5, 0.65, 0.8, 0.95)  # how far along its path, in each frame
+STEP_MILLISECONDS, TRAVEL_MILLISECONDS = 1000, 110
+GIF_ZOOM, WIDEST_GIF = 2, 1280
 
-Frame = tuple[Scene, Focus]
+
+class Frame(NamedTuple):
+    scene: Scene
+    focus: Focus
+    travelled: float | None = None
 
 
 def save(
@@ -25,23 +37,34 @@ def save(
     scenes: Callable[[], list[Scene]] | None = None,
 ) -> None:
     """Write a PNG or SVG of one step or with one cell lit, or a GIF of the steps or `scenes`."""
-    kind, file = path.suffix.lower(), io.BytesIO()
+    kind = path.suffix.lower()
     if kind not in (".png", ".svg", ".gif"):
         raise ValueError(f"cannot save {path.name!r}. End the name with .png, .svg or .gif.")
     if not path.parent.is_dir():
         raise FileNotFoundError(f"there is no folder {str(path.parent)!r}. Make it first.")
     if kind == ".gif":
-        frames = [(one, Focus([])) for one in scenes()] if scenes else _animation(scene)
-        tallest = max(len(caption(*frame)) for frame in frames)
-        pictures = [Image.open(io.BytesIO(to_png(draw(*frame, tallest), 1.5))) for frame in frames]
-        size = max(one.width for one in pictures), max(one.height for one in pictures)
-        first, *rest = (_paletted(picture, size) for picture in pictures)
-        first.save(file, "GIF", save_all=True, append_images=rest, duration=800, loop=0)
-    else:
-        steps = scene.steps()[: step + 1] if scene.steps and step is not None else ()
-        frame = _after(scene, steps) if steps else (scene, _lit(scene, lit))
-        draw(*frame).savefig(file, format=kind[1:], dpi=3 * DPI)
+        write_whole(path, _gif_of_scenes(scenes()) if scenes else _gif_of_steps(scene))
+        return
+    focus = _lit(scene, lit)
+    if scene.steps and step is not None:
+        steps = scene.steps()[: step + 1]
+        scene, focus = _unfinished(scene), steps[-1]
+        _apply(scene, [change for one in steps for change in one.changes])
+    file = io.BytesIO()
+    draw(scene, focus).savefig(file, format=kind[1:], dpi=3 * DPI)
     write_whole(path, file.getvalue())
+
+
+def animation(scene: Scene, steps: Sequence[Focus]) -> Iterator[Frame]:
+    """The frames of these steps. They share one scene, which changes as they are taken."""
+    scene = _unfinished(scene)
+    for step in steps:
+        if len(steps) <= FEW_STEPS and any(arrow.text for arrow in step.arrows):
+            _apply(scene, _before_arrival(step))
+            for travelled in TRAVEL:
+                yield Frame(scene, step, travelled)
+        _apply(scene, step.changes)
+        yield Frame(scene, step)
 
 
 def _lit(scene: Scene, spot: Spot | None) -> Focus:
@@ -50,31 +73,89 @@ def _lit(scene: Scene, spot: Spot | None) -> Focus:
     return scene.focus_at(scene.start) if scene.start else Focus([])
 
 
-def _animation(scene: Scene) -> list[Frame]:
+def _unfinished(scene: Scene) -> Scene:
+    """A copy for steps to change. The notes are about the finished picture, so they go."""
+    return replace(scene, rows=deepcopy(scene.rows), notes=())
+
+
+def _apply(scene: Scene, changes: Iterable[Change]) -> None:
+    parts = scene.parts
+    for change in changes:
+        part = parts.get(change.part)
+        if part is None or (position := part.position(change.row, change.col)) is None:
+            continue
+        part.texts[position] = change.text
+        part.levels[position] = change.level
+        if part.hues:
+            part.hues[position] = change.hue
+
+
+def _before_arrival(step: Focus) -> list[Change]:
+    """A step's changes, except the last one of each cell that a chip is travelling to."""
+    last = {change[:3]: index for index, change in enumerate(step.changes)}
+    targets = [arrow.target for arrow in step.arrows if arrow.text]
+    waiting = {index for spot, index in last.items() if any(one.holds(spot) for one in targets)}
+    return [change for index, change in enumerate(step.changes) if index not in waiting]
+
+
+def _gif_of_steps(scene: Scene) -> bytes:
     if scene.steps is None:
         raise ValueError(
             "this picture has no steps to play, so it makes no GIF. Save a .png or .svg."
         )
-    if len(steps := scene.steps()) > MOST_FRAMES:
+    if len(steps := scene.steps()) > MOST_STEPS:
         raise ValueError(
-            f"this view has {len(steps)} steps, and a GIF takes {MOST_FRAMES}. "
+            f"this view has {len(steps)} steps, and a GIF takes {MOST_STEPS}. "
             "Save a .png, or use a smaller input."
         )
-    return [_after(scene, steps[: count + 1]) for count in range(len(steps))]
+    plain, layout = replace(scene, notes=()), Layout(scene)
+    tallest = max(height_of(caption(plain, step, layout)) for step in steps)
+    return _gif(animation(scene, steps), tallest, layout.width)
 
 
-def _after(scene: Scene, steps: Sequence[Focus]) -> Frame:
-    """The picture as these steps leave it. The notes are about the finished one, so they go."""
-    frame = replace(scene, rows=deepcopy(scene.rows), notes=())
-    parts = frame.parts
-    for name, row, col, text, level, _ in (change for step in steps for change in step.changes):
-        if (position := parts[name].position(row, col)) is not None:
-            parts[name].texts[position], parts[name].levels[position] = text, level
-    return frame, steps[-1]
+def _gif_of_scenes(scenes: list[Scene]) -> bytes:
+    frames = [Frame(scene, _lit(scene, None)) for scene in scenes]
+    layouts = [Layout(scene) for scene in scenes]
+    captions = map(caption, scenes, (frame.focus for frame in frames), layouts)
+    return _gif(frames, max(map(height_of, captions)), max(one.width for one in layouts))
 
 
-def _paletted(picture: Image.Image, size: tuple[int, int]) -> Image.Image:
-    """Left to itself, Pillow picks a coarse palette, in which an empty cell is white."""
+def _gif(frames: Iterable[Frame], caption_height: float, width: float) -> bytes:
+    """Write each frame as it is drawn, and only the piece that has changed.
+
+    Pillow's `save` would hold every frame in memory until the end.
+    """
+    zoom = min(GIF_ZOOM, max(WIDEST_GIF / width, 1))
+    pieces: list[bytes] = []
+    previous = None
+    for scene, focus, travelled in frames:
+        picture = _pixels(draw(scene, focus, caption_height, travelled=travelled), zoom)
+        if previous is None:
+            pieces += GifImagePlugin.getheader(picture.quantize(), info={"loop": 0})[0]
+            changed = (0, 0, *picture.size)
+        else:
+            picture = _on_page(picture, previous.size)
+            changed = ImageChops.difference(previous, picture).getbbox() or (0, 0, 1, 1)
+        duration = STEP_MILLISECONDS if travelled is None else TRAVEL_MILLISECONDS
+        piece = picture.crop(changed).quantize()
+        pieces += GifImagePlugin.getdata(
+            piece, changed[:2], duration=duration, include_color_table=True
+        )
+        previous = picture
+    return b"".join([*pieces, b";"])
+
+
+def _pixels(figure: Figure, zoom: float) -> Image.Image:
+    figure.set_dpi(zoom * DPI)
+    pixels, size = FigureCanvasAgg(figure).print_to_buffer()
+    figure.clear()  # its cycles would keep it in memory until the collector runs
+    return Image.frombytes("RGB", size, pixels, "raw", "RGBX")
+
+
+def _on_page(picture: Image.Image, size: tuple[int, int]) -> Image.Image:
+    if picture.size == size:
+        return picture
     page = Image.new("RGB", size, "white")
-    page.paste(picture)
-    return page.quantize()
+    picture.thumbnail(size)
+    page.paste(picture, ((size[0] - picture.width) // 2, 0))
+    return page

@@ -4,10 +4,10 @@ const LETTER = 6.2; // the least room for one in a cell
 const FAINT = 0.55; // the ink of zeros and of padding
 const GREY = "#789";
 const LONGEST_BITMAP = 4096; // a phone leaves a larger canvas blank
-const HATCHINGS = { padding: { opacity: 0.3, dashes: [] }, overhang: { opacity: 0.9, dashes: [1, 4] } };
+const HATCHINGS = { padding: { opacity: 0.22, dashes: [] }, overhang: { opacity: 0.9, dashes: [1, 4] } };
 
 /** `changes` has the { text, level, hue, tinted } that replace a cell's own, by its position. */
-export function paintGrid(canvas, part, changes, palette, { density, ink, family }) {
+export function paintGrid(canvas, part, changes, palette, { density, ink, family, dark }) {
   const pen = penFor(canvas, part.frame, density);
   const [wide, tall] = part.frame.cell;
   const gap = Math.min(Math.max(0.07 * Math.min(wide, tall), 1), 5);
@@ -26,7 +26,7 @@ export function paintGrid(canvas, part, changes, palette, { density, ink, family
     ...changes[at],
   }));
   for (const cell of cells) {
-    if (cell.tinted) tint(pen, cell, palette);
+    if (cell.tinted) tint(pen, cell, dark ? 1.6 * palette.pale : palette.pale);
     else shade(pen, cell, part, palette);
   }
   for (const kind in HATCHINGS) {
@@ -54,10 +54,10 @@ function penFor(canvas, frame, density) {
 }
 
 /** A window's cell: plain, pale, solid, or pale with its share filled from below. */
-function tint(pen, cell, palette) {
-  if (!cell.hue) return fill(pen, cell, GREY, cell.hatched ? 0.04 : 0.11);
+function tint(pen, cell, pale) {
+  if (!cell.hue) return fill(pen, cell, GREY, cell.hatched ? 0.04 : 0.12);
   if (cell.level >= 1) return fill(pen, cell, cell.hue, 1);
-  fill(pen, cell, cell.hue, palette.pale);
+  fill(pen, cell, cell.hue, pale);
   if (cell.level > 0) fill(pen, lowest(cell, cell.level), cell.hue, cell.level > 0.3 ? 0.4 : 1);
 }
 

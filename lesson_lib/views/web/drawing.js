@@ -51,6 +51,7 @@ function drawImages(group, { image, pixels, depth, tiled, dots, frame: { width, 
     const opening = shape(group, "svg", card);
     const whole = { y: -map * height, width, height: depth * height, opacity: dots.length ? 0.4 : 1 };
     const node = shape(opening, "image", { ...whole, href: image, preserveAspectRatio: "none" });
+    node.classList.toggle("pl-shaded", pixels[2] === 4); // a map, through which the page shows
     node.style.imageRendering = width >= 1.5 * pixels[1] ? "pixelated" : "auto";
   }
 }

@@ -1,6 +1,10 @@
 // The pixels of boxes and arrows, once the parts have their frames. views/routes.py is its twin.
 
+import { isGrid } from "./message.js";
+
 const LIFT = 26; // how far a path rises above its ends
+const HIGHEST = 22; // a chip stays this far below the top of the picture
+const DOT_SPACING = 5.5;
 const SAMPLES = 12; // points in each half of a path
 
 /** The visible pixels of a box of cells, or null. */
@@ -47,20 +51,45 @@ export function route(scene, arrows) {
   if (sideBySide) {
     const x = (Math.min(from.x + from.width, to.x + to.width) + Math.max(from.x, to.x)) / 2;
     const highest = Math.min(...middles.map((middle) => middle.y));
-    summit = { x, y: Math.max(highest - LIFT - 0.08 * Math.abs(middles[0].x - middles[1].x), 16) };
+    summit = { x, y: Math.max(highest - LIFT - 0.08 * Math.abs(middles[0].x - middles[1].x), HIGHEST) };
   } else {
     const y = (Math.min(from.y + from.height, to.y + to.height) + Math.max(from.y, to.y)) / 2;
     summit = { x: (middles[0].x + middles[1].x) / 2 + LIFT / 3, y };
   }
-  const half = (box) => {
+  const half = (box, inset) => {
     const middle = middleOf(box);
     const bend = sideBySide
       ? { x: (middle.x + summit.x) / 2, y: summit.y }
       : { x: summit.x, y: (middle.y + summit.y) / 2 };
-    return curve(rim(box, bend), bend, summit);
+    return curve(rim(box, bend, inset), bend, summit);
   };
-  const branches = shown.map((arrow, at) => ({ arrow, points: half(targets[at]).reverse(), end: middles[at + 1] }));
-  return { start: middles[0], trunk: half(source), summit, branches };
+  const inset = shown.length === 1 ? 0.1 : 0.36;
+  const branches = shown.map((arrow, at) => ({ arrow, points: half(targets[at], inset).reverse(), end: middles[at + 1] }));
+  return { start: middles[0], trunk: half(source, 0.1), summit, branches };
+}
+
+/** Evenly spaced points of a line, except those that would lie on a number. */
+export function dotsAlong(scene, points) {
+  const dots = [];
+  let ahead = 0; // from the start of this piece of the line to the next dot
+  for (const [index, to] of points.slice(1).entries()) {
+    const from = points[index];
+    const length = Math.hypot(to.x - from.x, to.y - from.y);
+    for (; ahead < length; ahead += DOT_SPACING) {
+      const share = ahead / length;
+      dots.push({ x: from.x + share * (to.x - from.x), y: from.y + share * (to.y - from.y) });
+    }
+    ahead -= length;
+  }
+  return dots.filter((dot) => !isOnNumber(scene, dot));
+}
+
+function isOnNumber(scene, { x, y }) {
+  const part = scene.byName.get(spotAt(scene, x, y)?.[0]);
+  if (!part || !isGrid(part)) return false;
+  const { frame } = part;
+  const isCentral = (offset, side) => Math.abs(((offset / side) % 1) - 0.5) < 0.27;
+  return isCentral(x - frame.x, frame.cell[0]) && isCentral(y - frame.y, frame.cell[1]);
 }
 
 function middleOf({ x, y, width, height }) {
@@ -68,11 +97,11 @@ function middleOf({ x, y, width, height }) {
 }
 
 /** A point just inside a box, on the side of `towards`. There a path leaves the number readable. */
-function rim(box, towards) {
+function rim(box, towards, inset) {
   const middle = middleOf(box);
   const across = towards.x - middle.x;
   const down = towards.y - middle.y;
-  const reach = (side) => Math.max(side / 2 - 5, 0.3 * side);
+  const reach = (side) => ((1 - inset) * side) / 2;
   const share = Math.min(reach(box.width) / Math.abs(across), reach(box.height) / Math.abs(down), 1);
   return { x: middle.x + share * across, y: middle.y + share * down };
 }

@@ -1,7 +1,7 @@
 // What is drawn over the parts: frames that glide, and values that travel.
 
 import { shape } from "./dom.js";
-import { outline, route } from "./geometry.js";
+import { dotsAlong, outline, route } from "./geometry.js";
 
 const GLIDE = 0.22; // the shares of a move's time in which the frame glides and the value travels
 const TRAVEL = 1 - GLIDE;
@@ -44,7 +44,7 @@ export function drawArrows(layer, scene, arrows, milliseconds = 0) {
   }
   const paths = [...bundles.values()].map((bundle) => route(scene, bundle)).filter(Boolean);
   const taken = [];
-  for (const path of paths) drawPath(layer, path, milliseconds);
+  for (const path of paths) drawPath(layer, scene, path, milliseconds);
   for (const path of paths) {
     const { text, hue, source } = path.branches[0].arrow;
     if (!text) continue;
@@ -59,15 +59,16 @@ export function drawArrows(layer, scene, arrows, milliseconds = 0) {
   }
 }
 
-function drawPath(layer, { trunk, branches }, milliseconds) {
+function drawPath(layer, scene, { trunk, branches }, milliseconds) {
   const group = shape(layer, "g");
   group.style.setProperty("--pl-hue", branches[0].arrow.hue);
-  const line = (points) => `M${points.map(({ x, y }) => `${x.toFixed(1)} ${y.toFixed(1)}`).join("L")}`;
-  shape(group, "path", { d: line(trunk) + branches.map(({ points }) => line(points)).join(""), class: "pl-arrow" });
+  const dots = [trunk, ...branches.map(({ points }) => points)].flatMap((line) => dotsAlong(scene, line));
+  const d = dots.map(({ x, y }) => `M${x.toFixed(1)} ${y.toFixed(1)}h0.01`).join("");
+  shape(group, "path", { d, class: "pl-arrow" });
   for (const { points } of branches) {
     const [before, end] = points.slice(-2);
     const degrees = (Math.atan2(end.y - before.y, end.x - before.x) * 180) / Math.PI;
-    const transform = `translate(${end.x} ${end.y}) rotate(${degrees}) scale(${branches.length > 4 ? 0.7 : 1})`;
+    const transform = `translate(${end.x} ${end.y}) rotate(${degrees}) scale(${branches.length > 1 ? 0.75 : 1})`;
     shape(group, "path", { d: "M2 0l-9 4.5v-9z", transform, class: "pl-arrowhead" });
   }
   if (milliseconds) group.animate({ opacity: [0, 0, 1] }, 1.5 * GLIDE * milliseconds);

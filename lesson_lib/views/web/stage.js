@@ -53,7 +53,9 @@ export class Stage {
     }
     const look = { unit: Math.max(font / USUAL_FONT, 1), family: style.fontFamily, ink: style.color };
     const before = this.room;
-    this.room = { ...room, ...look, density: devicePixelRatio };
+    const dark = Number(style.color.match(/[\d.]+/)) > 127; // light ink
+    this.root.classList.toggle("pl-dark", dark);
+    this.room = { ...room, ...look, dark, density: devicePixelRatio };
     return JSON.stringify(before) !== JSON.stringify(this.room);
   }
 
