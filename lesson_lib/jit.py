@@ -67,13 +67,22 @@ def _uncompiled(function: Any) -> Any:
     return np.errstate(all="ignore")(function)
 
 
-def in_threads(function: Callable[..., None], arrays: Sequence[Array], *shared: object) -> None:
-    """Call `function(*arrays, *shared)`, giving each thread a part of the arrays' first axis."""
+def in_threads(
+    function: Callable[..., None], arrays: Sequence[Array], *shared: object, cost: int = 0
+) -> None:
+    """Call `function(*arrays, *shared)`, giving each thread a part of the arrays' first axis.
+
+    `cost` is the work, in cells of a vectorised kernel. The default suits one without vectors.
+    """
 
     def run(first: int, stop: int) -> None:
         function(*(array[first:stop] for array in arrays), *shared)
 
-    in_parts(run, len(arrays[0]), SCALAR_COST * max(array.size for array in arrays))
+    cost = cost or SCALAR_COST * max(array.size for array in arrays)
+    if cost < THREADED_FROM:
+        function(*arrays, *shared)
+    else:
+        in_parts(run, len(arrays[0]), cost)
 
 
 def copy_in_threads(array: Array) -> Array:

@@ -1,52 +1,41 @@
-"""The `numba` backend: a tuned kernel where one fits and pays, and otherwise one for any window.
+"""The `numba` backend: a tuned kernel for a large and usual pooling, and otherwise a general one.
 
 Kernels see (samples, height, width, channels); an NCHW batch is many samples of one channel.
 """
 
-import math
-from typing import Any, NamedTuple
-
 import numpy as np
 
-from lesson_lib.backends import any_window
-from lesson_lib.backends.any_window import Todo
-from lesson_lib.backends.payoff import TUNED_FROM, tuning_pays
+from lesson_lib.backends.general import calls as general
+from lesson_lib.backends.general.calls import NOTHING, Kept
 from lesson_lib.core.arrays import Array, result_type
 from lesson_lib.core.geometry import Windows
 from lesson_lib.core.rules import needs_x
-from lesson_lib.jit import HAS_COMPILER, SCALAR_COST, copy_in_threads, in_parts, in_threads
+from lesson_lib.jit import HAS_COMPILER, copy_in_threads
 
 if HAS_COMPILER:  # vector instructions have no meaning in plain Python
-    from lesson_lib.backends.tuned import choice
-
-NO_WINNERS: Array = np.empty((0, 0, 0, 0), np.int32)  # None would need kernels of its own
-
-
-class Kept(NamedTuple):
-    winners: Array  # max only, shaped like y: positions in the flattened sample
-    x: Any  # as samples, and only where the gradient depends on more than who won
-    y: Any = None  # p-norm only, as samples: its slope depends on x / y
+    from lesson_lib.backends.tuned import choice as tuned
+    from lesson_lib.backends.tuned import halves
 
 
 class NumbaBackend:
     def forward(self, x: Array, windows: Windows, training: bool) -> tuple[Array, Kept]:
-        spec, samples = windows.spec, to_samples(x, windows)
-        y, winners = pool_samples(samples, windows, training and spec.mode == "max")
-        winners = from_samples(winners, x, windows) if winners is not NO_WINNERS else winners
-        kept_x = copy_in_threads(samples) if training and needs_x(spec) else None
-        kept_y = copy_in_threads(y) if training and spec.mode == "pnorm" else None
-        return from_samples(y, x, windows), Kept(winners, kept_x, kept_y)
+        samples = to_samples(x, windows)
+        y, winners = pool_samples(samples, windows, training and windows.spec.mode == "max")
+        if winners is not NOTHING:
+            winners = from_samples(winners, x, windows)
+        kept = Kept(winners, NOTHING, NOTHING)
+        if training and needs_x(windows.spec):
+            kept = Kept(winners, copy_in_threads(samples), copy_in_threads(y))
+        return from_samples(y, x, windows), kept
 
     def backward(self, dy: Array, kept: Kept, windows: Windows) -> Array:
-        spec, samples = windows.spec, to_samples(dy, windows)
+        if windows.spec.mode == "max":
+            kept = kept._replace(winners=to_samples(kept.winners, windows))
+        samples = to_samples(dy, windows)
         dx = np.empty((len(samples), *windows.input_shape, samples.shape[3]), dy.dtype)
-        if spec.mode == "max":
-            source = kept.x if needs_x(spec) else to_samples(kept.winners, windows)
-            backward_any_window(samples, dx, source, windows)
-        elif spec.mode == "pnorm":
-            backward_of_sum(samples, dx, kept.x, kept.y, windows)
-        else:  # an average never reads x or y, but its kernels take them
-            backward_of_sum(samples, dx, samples, samples, windows)
+        is_done = HAS_COMPILER and tuned.backward(samples, dx, kept.x, kept.y, windows)
+        if dx.size and not is_done:
+            general.backward(samples, dx, kept, windows)
         return from_samples(dx, dy, windows)
 
     def indices(self, kept: Kept, windows: Windows) -> Array:
@@ -56,80 +45,25 @@ class NumbaBackend:
 
 def pool_samples(x: Array, windows: Windows, find_winners: bool) -> tuple[Array, Array]:
     """Return y and the winners, for a contiguous x of (samples, height, width, channels)."""
-    (samples, height, width, channels), dtype = x.shape, result_type(x.dtype, windows.spec.mode)
-    y, winners = np.empty((samples, *windows.output_shape, channels), dtype), NO_WINNERS
+    samples, height, width, channels = x.shape
+    spec = windows.spec
+    y = np.empty((samples, *windows.output_shape, channels), result_type(x.dtype, spec.mode))
+    winners = NOTHING
     if find_winners:
         winners = np.empty(y.shape, np.int32 if height * width * channels < 2**31 else np.int64)
-    is_tuned = HAS_COMPILER and tuning_pays(x, y, windows)
-    spoilt = choice.forward(x, y, winners, windows) if is_tuned else None
-    if spoilt is None:
-        todo = np.arange(samples * y.shape[1]), np.arange(channels)
-        forward_any_window(todo, x, y, winners, windows)
-    elif len(lines := spoilt.ravel().nonzero()[0]):
-        forward_any_window((lines, spoilt_channels(lines, x, y, windows)), x, y, winners, windows)
+    if y.size == 0:
+        return y, winners
+    spoilt = tuned.forward(x, y, winners, windows) if HAS_COMPILER else None
+    todo = np.arange(samples * y.shape[1]) if spoilt is None else np.flatnonzero(spoilt)
+    if len(todo):
+        general.forward(todo, x, y, winners, windows)
+    if spec.mode == "max" and spec.border == "zero":
+        general.add_zero_border(y, winners, windows)
     return y, winners
 
 
-def spoilt_channels(lines: Array, x: Array, y: Array, windows: Windows) -> Array:
-    """A tuned sum is wrong only where it is not finite, and a max only where it met a NaN."""
-    (_, height, width, channels), down = x.shape, windows.rows.spans
-    if channels < SCALAR_COST:  # too few to be worth the search
-        return np.arange(channels)
-    if windows.spec.mode != "max":
-        wrong = ~np.isfinite(y.reshape(-1, *y.shape[2:])[lines])
-    else:
-        samples, i = np.divmod(lines, len(down))
-        top, bottom = (samples * height + down[end][i] for end in ("first", "stop"))
-        wrong = np.isnan(x.reshape(-1, width, channels)[top.min() : bottom.max()])
-    return np.flatnonzero(wrong.any(axis=(0, 1)))
-
-
-def forward_any_window(todo: Todo, x: Array, y: Array, winners: Array, windows: Windows) -> None:
-    spec, (down, across), (lines, channels) = windows.spec, windows.spans, todo
-
-    def run(first: int, stop: int) -> None:
-        work = (lines[first:stop], channels), x, y, down, across
-        if spec.mode == "max":
-            any_window.max_forward(*work, spec.border == "zero", winners)
-        elif spec.mode == "avg":
-            any_window.average_forward(*work)
-        else:
-            any_window.pnorm_forward(*work, spec.p)
-
-    cells = len(lines) * len(channels) * math.prod(windows.input_shape) // len(down)
-    in_parts(run, len(lines), SCALAR_COST * cells)
-
-
-def backward_of_sum(dy: Array, dx: Array, x: Array, y: Array, windows: Windows) -> None:
-    is_tuned = HAS_COMPILER and tuning_pays(dx, dy, windows)
-    spoilt = choice.backward(dy, dx, x, y, windows) if is_tuned else None
-    if spoilt is None:
-        backward_any_window(dy, dx, x, windows)
-    elif spoilt.any():
-        channels = ~np.isfinite(dx[spoilt]).all(axis=(0, 1))
-        n, c = np.outer(spoilt.any(axis=1), channels).nonzero()
-        dy, planes, x = (np.ascontiguousarray(a[n, :, :, c, None]) for a in (dy, dx, x))
-        backward_any_window(dy, planes, x, windows)
-        dx[n, :, :, c, None] = planes
-
-
-def backward_any_window(dy: Array, dx: Array, kept: Array, windows: Windows) -> None:
-    """`kept` is x if the gradient needs it, and otherwise a max's winners."""
-    spec, spans = windows.spec, windows.spans
-    if spec.mode == "avg":
-        in_threads(any_window.average_backward, [dy, dx], *spans)
-    elif spec.mode == "pnorm":
-        in_threads(any_window.pnorm_backward, [dy, dx, kept], *spans, spec.p)
-    elif spec.ties == "split":
-        in_threads(any_window.split_backward, [dy, dx, kept], *spans, spec.border == "zero")
-    else:
-        flat = [a.reshape(len(a), math.prod(a.shape[1:])) for a in (dy, dx, kept)]
-        in_threads(any_window.route_to_winners, flat, spans[0], math.prod(dx.shape[2:]))
-
-
 def convert(array: Array, dtype: np.dtype) -> Array:
-    is_tuned = HAS_COMPILER and array.size >= TUNED_FROM
-    return choice.convert(array, dtype) if is_tuned else array.astype(dtype, copy=False)
+    return halves.convert(array, dtype) if HAS_COMPILER else array.astype(dtype, copy=False)
 
 
 def to_samples(batch: Array, windows: Windows) -> Array:

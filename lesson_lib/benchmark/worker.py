@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from lesson_lib.backends.payoff import tuned_at_once
 from lesson_lib.benchmark.peers import PEERS, Job
 from lesson_lib.benchmark.workloads import Workload
 from lesson_lib.core.arrays import Array, float_type
@@ -43,8 +42,7 @@ def prepare(name: str, workload: Workload, folder: Path) -> bool:
     if not (job := _job(name, workload.spec, x, dy)):
         return False
     _prepared[name], to_array = job
-    with tuned_at_once():
-        results = _prepared[name]()
+    results = _prepared[name]()
     for label, result in zip(("y", "dx"), results if name != "memory" else (), strict=False):
         if not _agree(to_array(result), np.load(folder / f"{label}.npy", mmap_mode="r")):
             raise Disagreement(f"{name} and loops disagree on {label} in {workload.name}.")

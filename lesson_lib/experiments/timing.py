@@ -12,7 +12,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lesson_lib.backends.payoff import tuned_at_once
 from lesson_lib.core.arrays import Array, as_numbers, result_type
 from lesson_lib.core.spec import PoolSpec
 from lesson_lib.experiments.pure_python import PythonPool
@@ -47,8 +46,7 @@ def best_time(function: Callable[..., Any], *arguments: Any, seconds: float = 0.
     True
     """
     call = partial(function, *arguments)
-    with tuned_at_once():
-        call()
+    call()
     return min(burst(call, seconds / 3) for _ in range(3))
 
 
@@ -69,8 +67,7 @@ def peak_memory(function: Callable[..., Any], *arguments: Any) -> int:
     >>> peak_memory(np.ones, 1_000_000) // 1_000_000
     8
     """
-    with tuned_at_once():
-        function(*arguments)  # compiling takes memory too
+    function(*arguments)  # compiling takes memory too
     already_tracing = tracemalloc.is_tracing()
     tracemalloc.start()
     try:

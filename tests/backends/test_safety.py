@@ -13,11 +13,10 @@ import numpy as np
 import pytest
 
 from lesson_lib import FORMULATIONS, PoolSpec, jit, pool2d
-from lesson_lib.backends.payoff import tuned_at_once
 from lesson_lib.backends.tuned.simd import load_every
 from lesson_lib.experiments.timing import peak_memory, run_layer
 
-X = np.random.default_rng(0).random((4, 8, 128, 128), np.float32)
+X = np.random.default_rng(0).random((4, 8, 128, 128))
 Y = X.reshape(4, 8, 64, 2, 64, 2).max(axis=(3, 5))
 
 
@@ -52,45 +51,46 @@ def test_an_error_in_any_thread_reaches_the_caller():
 
 
 def test_training_holds_one_index_for_each_output_and_little_else():
-    results_and_indices = X.nbytes + 2 * Y.nbytes
+    results_and_indices = X.nbytes + Y.nbytes + 4 * Y.size
     peak = peak_memory(run_layer, FORMULATIONS["dispatch"](PoolSpec()), X, Y)
     assert results_and_indices <= peak < 1.05 * results_and_indices
 
 
+@pytest.mark.extra
 def test_importing_compiles_nothing_and_small_inputs_nothing_tuned():
     code = """
 import gc, numba, numpy as np
 from lesson_lib import FORMULATIONS, PoolSpec
 def compiled():
     kernels = [k for k in gc.get_objects() if isinstance(k, numba.core.registry.CPUDispatcher)]
-    return {k.__module__ for k in kernels if k.signatures and "backends" in k.__module__}
+    used = [k.__module__ for k in kernels if k.signatures and "backends" in k.__module__]
+    return sorted({name.split(".")[2] for name in used})
 print(compiled())
 layer = FORMULATIONS["dispatch"](PoolSpec())
-layer.backward(layer.forward(np.ones((3, 100, 100), np.float32)))
+layer.backward(layer.forward(np.ones((3, 100, 100))))
 print(compiled())
 """
-    assert python(code).splitlines() == ["set()", "{'lesson_lib.backends.any_window'}"]
+    assert python(code).splitlines() == ["[]", "['general']"]
 
 
+@pytest.mark.extra
 def test_a_second_process_loads_a_tuned_kernel_from_the_cache():
-    with tuned_at_once():
-        pool2d(X, PoolSpec())
+    pool2d(np.ones((1024, 1024), np.float32), PoolSpec())
     code = """
 import numpy as np
 from lesson_lib import PoolSpec, pool2d
 from lesson_lib.backends.tuned.two_by_two import two_by_two
-from lesson_lib.backends.payoff import tuned_at_once
-with tuned_at_once():
-    pool2d(np.ones((256, 256), np.float32), PoolSpec())
+pool2d(np.ones((1024, 1024), np.float32), PoolSpec())
 print(len(two_by_two(0, 2, 0).stats.cache_hits))
 """
     assert python(code) == "1"
 
 
+@pytest.mark.long
 def test_float16_works_on_a_processor_that_cannot_convert_it(monkeypatch, tmp_path):
     monkeypatch.setenv("NUMBA_CPU_NAME", "generic")
     monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
-    code = "import numpy as np; from lesson_lib import *; x = np.full((256, 256), 1.5, 'f2')"
+    code = "import numpy as np; from lesson_lib import *; x = np.full((512, 512), 1.5, 'f2')"
     assert python(f"{code}; print(pool2d(x, PoolSpec()).min())") == "1.5"
 
 
@@ -145,6 +145,7 @@ def test_a_full_disk_leaves_no_index_of_code_that_was_never_saved(cache, monkeyp
     assert list(cache.rglob("*.nbi")) == []
 
 
+@pytest.mark.long
 def test_editing_an_inlined_function_compiles_its_callers_again(tmp_path, monkeypatch):
     package = tmp_path / "lesson_lib"
     shutil.copytree(Path(jit.__file__).parents[1], package, ignore=shutil.ignore_patterns("__py*"))

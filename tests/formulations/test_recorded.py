@@ -61,5 +61,5 @@ def test_the_kernels_run_as_plain_python(setup):
     command = [sys.executable, "-W", "error::RuntimeWarning", "-c", code]
     done = subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
-    kernels = {"interior_max", "copy_windows", "pool_max", "find_winner"}
+    kernels = {"interior_max", "copy_windows", "pool_max", "keep_winner"}
     assert kernels <= set(done.stdout.split())

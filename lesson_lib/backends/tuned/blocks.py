@@ -16,11 +16,9 @@ from lesson_lib.jit import inlined
 
 AHEAD = 1024  # cells between what a kernel reads and what it prefetches
 BAND = 1024  # cells of scratch lines to fill before reading them back
-WIDEST_STEP = 4  # past this, picking lanes out of a long load costs more than it saves
 BLOCK_FIELDS = [
     "target",  # where the block's first output is, in a row of y
     "source",  # where its first tap is, in a padded row of x
-    "taps",
     "lanes",  # how many lanes are its own; the rest spill
 ]
 BLOCK = np.dtype([(name, np.int64) for name in BLOCK_FIELDS], align=True)
@@ -36,28 +34,30 @@ class Row(NamedTuple):
     left: int  # where x starts in such a line
     last: int  # where the last vector of a row of x starts
     gap: int  # from a tap to the one on its right
-    drop: int  # from a tap to the one below
+    taps: int  # across a window
     height: int  # rows in a sample of x
     band: int  # scratch lines
 
 
 def cut_row(windows: Windows, channels: int) -> tuple[Blocks, Row, tuple[int, int]]:
     """Return a row's blocks, its distances, and the step and group that `load_every` needs."""
-    rows, cols = windows.rows, windows.cols
-    even = cols.bins is None and cols.stride <= (WIDEST_STEP if 2 * channels <= LANES else 1)
-    step, run = (cols.stride, cols.count * channels) if even else (1, channels)
+    cols = windows.cols
+    if cols.stride == 1 or 2 * channels <= LANES:  # the whole row is one run
+        step, run, starts = cols.stride, cols.count * channels, np.zeros((1, 1), int)
+    else:  # each pixel is
+        step, run, starts = 1, channels, np.arange(cols.count)[:, None]
     group = channels if step > 1 else 1
-    spans, lanes = cols.spans[: 1 if even else None, None], min(LANES // group * group, run)
+    lanes = min(LANES // group * group, run)
     offsets = np.arange(0, run, lanes).clip(max=run - lanes)
-    blocks = np.empty((len(spans), len(offsets)), BLOCK)
-    blocks["target"] = np.arange(len(spans))[:, None] * run + offsets
-    blocks["source"] = (spans["start"] + cols.before) * channels + offsets * step
-    blocks["taps"], blocks["lanes"] = spans["taps"], lanes
-    x, left, gap = cols.length * channels, cols.before * channels, cols.dilation * channels
-    last_tap = int((blocks["source"] + (blocks["taps"] - 1) * gap).max())
+    blocks = np.empty((len(starts), len(offsets)), BLOCK)
+    blocks["target"] = starts * run + offsets
+    blocks["source"] = starts * cols.stride * channels + offsets * step
+    blocks["lanes"] = lanes
+    x, y, left = cols.length * channels, cols.count * channels, cols.before * channels
+    last_tap = int(blocks["source"].max()) + (cols.size - 1) * channels
     padded = (max(last_tap, left + x) // LANES + step + 1) * LANES
-    lengths = x, cols.count * channels, padded, left, max(x - LANES, 0)
-    row = Row(*lengths, gap, rows.dilation * x, rows.length, BAND // padded + 1)
+    last, band = max(x - LANES, 0), BAND // padded + 1
+    row = Row(x, y, padded, left, last, channels, cols.size, windows.rows.length, band)
     return blocks.ravel(), row, (step, group)
 
 

@@ -13,7 +13,7 @@ import numpy as np
 from lesson_lib.backends.tuned import simd
 from lesson_lib.backends.tuned.reductions import MAX, combine
 from lesson_lib.backends.tuned.simd import LANES, counting_from, load, repeated, store, where
-from lesson_lib.backends.tuned.specialising import specialised
+from lesson_lib.backends.tuned.variants import specialised
 from lesson_lib.core.arrays import Array
 from lesson_lib.jit import inlined
 

@@ -3,13 +3,17 @@
 from functools import cache
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core.registry import cpu_target
 from numba.extending import intrinsic
 
 from lesson_lib.core.arrays import Array
-from lesson_lib.jit import kernel
+from lesson_lib.jit import in_threads, kernel
+
+CONVERTED_FROM = 2**18  # cells; NumPy converts fewer in under a millisecond
+STORED_AS = {"e": np.uint16, "f": np.float32}
 
 
 @cache
@@ -32,6 +36,17 @@ def other_width(_: Any, number: Any) -> Any:
 
 
 @kernel
-def convert(source: Array, result: Array) -> None:
+def convert_cells(source: Array, result: Array) -> None:
     for at in range(len(source)):
         result[at] = other_width(source[at])
+
+
+def convert(array: Array, dtype: np.dtype) -> Array:
+    """`astype`, but quick between float16 and float32."""
+    is_large = array.size >= CONVERTED_FROM
+    if not (is_large and {array.dtype.char, dtype.char} == {"e", "f"} and has_instruction()):
+        return array.astype(dtype, copy=False)
+    result = np.empty(array.shape, dtype)
+    stored = [each.ravel().view(STORED_AS[each.dtype.char]) for each in (array, result)]
+    in_threads(convert_cells, stored)
+    return result

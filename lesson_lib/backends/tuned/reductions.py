@@ -2,7 +2,7 @@
 
 They take the shortest way, which is wrong for a NaN under max and for sums that leave the type's
 range. So each kernel also adds what it sees to a `checksum`, which ends as NaN if any of that
-happened. It then marks those rows as `spoilt`, and any_window.py does them again.
+happened. It then marks those rows as `spoilt`, and the general kernels do them again.
 """
 
 from typing import Any

@@ -14,7 +14,7 @@ from lesson_lib.backends.tuned import simd
 from lesson_lib.backends.tuned.blocks import AHEAD, Blocks, Row, next_row, top_of
 from lesson_lib.backends.tuned.reductions import MAX, combine, finish, term
 from lesson_lib.backends.tuned.simd import LANES, in_type_of, load, load_every, repeated, where
-from lesson_lib.backends.tuned.specialising import specialised
+from lesson_lib.backends.tuned.variants import specialised
 from lesson_lib.core.arrays import Array
 from lesson_lib.core.axes import Spans
 from lesson_lib.jit import inlined
@@ -58,7 +58,7 @@ def separable(mode: int, size: int, step: int, group: int, narrow: int, training
             for line in range(count):
                 for index in range(len(blocks)):
                     block, winner = blocks[index], repeated(NOWHERE)
-                    source, taps = line * row.padded + block.source, size or block.taps
+                    source, taps = line * row.padded + block.source, size or row.taps
                     target = (start + line) * row.y + block.target
                     total = load_every(lines, source, step, group)
                     for tap in range(1, taps):
@@ -87,16 +87,16 @@ def pool_down(
 ) -> Any:
     """Reduce `taps` rows of x into one line. They start at `top`: `place` in its sample."""
     (mode, narrow, training), (top, place, left) = kind, ends
-    checksum, bottom = repeated(lines.dtype.type(0)), top + (taps - 1) * row.drop
+    checksum, bottom = repeated(lines.dtype.type(0)), top + (taps - 1) * row.x
     for start in range(0, row.x, LANES):
         col = min(start, row.last)
         simd.prefetch(x, bottom + col + AHEAD)
-        simd.prefetch(x, bottom - row.drop + col + AHEAD)
+        simd.prefetch(x, bottom - row.x + col + AHEAD)
         total = seen = term(mode, in_type_of(lines, simd.load_clipped(x, top + col, narrow)))
         winner = here = simd.counting_from(place + col)
         for tap in range(1, taps):
-            value = simd.load_clipped(x, top + col + tap * row.drop, narrow)
-            value, here = term(mode, in_type_of(lines, value)), here + row.drop
+            value = simd.load_clipped(x, top + col + tap * row.x, narrow)
+            value, here = term(mode, in_type_of(lines, value)), here + row.x
             winner = where(value > total, here, winner)
             total, seen = combine(mode, total, value), seen + value
         simd.store(lines, left + col, total)

@@ -14,7 +14,6 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
-from lesson_lib.core.axes import ceil_div
 from lesson_lib.jit import inlined
 
 LANES = 16  # AVX2 takes two instructions for each, and is no faster with 8
@@ -40,13 +39,10 @@ def load_every(_: Any, array: Any, at: Any, step: Any, group: Any) -> Any:
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         cells = _cells(step, group)
-        half = LANES * ceil_div(step.literal_value, 2)  # two plain loads cover the cells
-        skip = cells[-1] + 1 - half
-        low, high = (
-            builder.load(_pointer(context, builder, array, values, offset, half), align=1)
-            for offset in (0, skip)
-        )
-        picks = _numbers([cell if cell < half else cell + half - skip for cell in cells])
+        skip = cells[-1] + 1 - LANES  # at a step of 1 or 2, two plain loads cover the cells
+        low = builder.load(_pointer(context, builder, array, values, 0, LANES), align=1)
+        high = builder.load(_pointer(context, builder, array, values, skip, LANES), align=1)
+        picks = _numbers([cell if cell < LANES else cell + LANES - skip for cell in cells])
         _keep_loop_rolled(builder)
         return builder.shuffle_vector(low, high, picks)
 

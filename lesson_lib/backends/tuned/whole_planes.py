@@ -15,16 +15,25 @@ STREAMS = 8  # pixels to read side by side
 @kernel
 def average_planes(first: int, stop: int, x: Array, y: Array, spoilt: Array, divisor: int) -> None:
     """One channel: a vector of running sums, which is emptied into a float64 total."""
-    cells, zero, scale = len(x) // len(y), repeated(y.dtype.type(0)), 1 / divisor
+    cells, scale = len(x) // len(y), 1 / divisor
     body = (cells - 1) // LANES * LANES
     fresh = simd.counting_from(cells - LANES) > body - 1  # the last vector overlaps the one before
     for n in range(first, stop):
-        total, part = 0.0, in_type_of(y, simd.where(fresh, load(x, (n + 1) * cells - LANES), 0))
-        for at in range(0, body, LANES):
-            prefetch(x, n * cells + at + AHEAD)
-            part += in_type_of(y, load(x, n * cells + at))
-            if body > SHORT_SUM * LANES and at % (SHORT_SUM * LANES) == 0:
-                total, part = total + simd.sum_lanes(part), zero
+        at, end = n * cells, n * cells + body
+        part = in_type_of(y, simd.where(fresh, load(x, at + cells - LANES), 0))
+        total = 0.0
+        for _ in range(body // (SHORT_SUM * LANES)):
+            for _ in range(SHORT_SUM // 2):  # in pairs, so that fewer additions wait for the last
+                prefetch(x, at + AHEAD)
+                prefetch(x, at + AHEAD + LANES)
+                part += in_type_of(y, load(x, at)) + in_type_of(y, load(x, at + LANES))
+                at += 2 * LANES
+            total += simd.sum_lanes(part)
+            part = repeated(y.dtype.type(0))
+        while at < end:
+            prefetch(x, at + AHEAD)
+            part += in_type_of(y, load(x, at))
+            at += LANES
         y[np.uintp(n)] = mean = (total + simd.sum_lanes(part)) * scale
         spoilt[np.uintp(n)] = not np.isfinite(mean)
 

@@ -13,7 +13,7 @@ from lesson_lib.backends.tuned import simd
 from lesson_lib.backends.tuned.blocks import AHEAD, Blocks, Row, next_row
 from lesson_lib.backends.tuned.reductions import NORM, TINY
 from lesson_lib.backends.tuned.simd import LANES, load, load_clipped, prefetch
-from lesson_lib.backends.tuned.specialising import specialised
+from lesson_lib.backends.tuned.variants import specialised
 from lesson_lib.core.arrays import Array
 from lesson_lib.jit import kernel
 
@@ -35,7 +35,7 @@ def spread(mode: int, size: int, step: int, group: int, narrow: int) -> Callable
         row_weights: Array,
         col_weights: Array,
     ) -> None:
-        taps, zero = size or blocks[0].taps, simd.repeated(dy.dtype.type(0))
+        taps, zero = size or row.taps, simd.repeated(dy.dtype.type(0))
         reach = (taps - 1) * row.gap
         pitch = reach + row.padded
         lines = np.zeros(row.band * pitch, dy.dtype)
