@@ -101,7 +101,8 @@ def in_parts(function: Callable[..., Any], count: int, cells: int, *shared: obje
     if parts < 2 or cells < THREADED_FROM:
         return [function(0, count, *shared)]
     mine, *others = pairwise(count * part // parts for part in range(parts + 1))
-    jobs, replies = _start_workers(os.getpid()), SimpleQueue[Any]()
+    jobs = _start_workers(os.getpid())
+    replies = SimpleQueue[Any]()
     for part in others:
         jobs.put((replies, function, *part, *shared))
     results = [function(*mine, *shared), *(replies.get() for _ in others)]

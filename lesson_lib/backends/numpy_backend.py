@@ -48,7 +48,8 @@ class NumpyBackend:
             elif spec.mode == "avg":
                 receives, slopes = strip.counts, 1 / divisors[strip.i, :, None]
             else:
-                receives, slopes = strip.values != 0, norms_and_slopes(strip, spec.p)[1]
+                receives = strip.values != 0
+                slopes = norms_and_slopes(strip, spec.p)[1]
             # Select, where a product with 0 would leak a NaN in dy to the whole window.
             shares = np.where(receives & strip.counts, slopes * dy[:, :, strip.i, :, None], 0)
             cells: Any = (..., strip.cells)
@@ -60,13 +61,15 @@ class NumpyBackend:
 
 
 def strips(x: Array, windows: Windows) -> Iterator[Strip]:
-    (batch, channels, height, width), (down, across) = x.shape, windows.spans
+    batch, channels, height, width = x.shape
+    down, across = windows.spans
     tall, wide = int(down["inside"].max()), int(across["inside"].max())
     needed = batch * channels * len(across) * tall * wide
     check_limit("matrix_cells", needed, "one row of windows", "Use the 'loops' formulation")
     cols = across["first"][:, None] + np.arange(wide) * windows.cols.dilation
     last = across["stop"][:, None] - 1
-    cols, counts = np.minimum(cols, last), cols <= last
+    counts = cols <= last
+    cols = np.minimum(cols, last)
     flat = x.reshape(batch, channels, height * width)
     for i, span in enumerate(down):
         rows = np.arange(span.first, span.stop, span.step)
@@ -76,13 +79,15 @@ def strips(x: Array, windows: Windows) -> Iterator[Strip]:
 
 def find_winners(strip: Strip, windows: Windows) -> tuple[Array, Array]:
     """Return each window's maximum, and its cell: -1 where zero padding won."""
-    best, tap = strip.values.max(-1), strip.values.argmax(-1)
+    best = strip.values.max(-1)
+    tap = strip.values.argmax(-1)
     if np.isnan(best).any():  # argmax names the first NaN, and the last should win
         tap = np.where(np.isnan(best), -1 - strip.values[..., ::-1].argmax(-1), tap)
     winners = strip.cells[np.arange(len(strip.cells)), tap]
     if windows.spec.border == "skip":
         return best, winners
-    rows, cols = windows.rows.spans[strip.i], windows.cols.spans.view(np.recarray)
+    rows = windows.rows.spans[strip.i]
+    cols = windows.cols.spans.view(np.recarray)
     lost = padding_wins(best, winners // windows.cols.length, rows, cols)
     return np.where(lost, 0, best), np.where(lost, -1, winners)
 

@@ -29,7 +29,8 @@ def time_first_calls() -> float:
 
 if __name__ == "__main__":
     maps = np.random.default_rng(0).random((64, 112, 112), np.float32)
-    photo, start = load_image("camera"), time.perf_counter()
+    photo = load_image("camera")
+    start = time.perf_counter()
     for x, specs in ((maps, ON_MAPS), (photo, ON_PHOTO)):
         for spec in specs:
             pool2d(x, spec)

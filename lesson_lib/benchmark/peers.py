@@ -33,7 +33,8 @@ def pytorch(x: Array, dy: Array | None, spec: PoolSpec, onednn: bool = False) ->
         array = tensor.detach().to_dense().numpy()
         return array.transpose(0, 2, 3, 1) if spec.layout == "NHWC" else array
 
-    pool, source = _torch_function(torch.nn.functional, spec), to_tensor(x)
+    pool = _torch_function(torch.nn.functional, spec)
+    source = to_tensor(x)
     if dy is None:
         return lambda: [pool(source)], to_array
     source, gradient = source.requires_grad_(), to_tensor(dy)

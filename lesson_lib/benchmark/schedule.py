@@ -59,7 +59,8 @@ EFFORTS = {
 def run(effort_name: str, report: Callable[[str], None]) -> list[Result]:
     """Time every workload of one of EFFORTS, and `report` each as it starts."""
     effort = EFFORTS[effort_name]
-    with_peers, ours = ["dispatch", "memory", *installed_peers()], [*YARDSTICKS, *FORMULATIONS]
+    with_peers = ["dispatch", "memory", *installed_peers()]
+    ours = [*YARDSTICKS, *FORMULATIONS]
     comparisons = [
         (workload, layout, with_peers)
         for workload in effort.against_peers

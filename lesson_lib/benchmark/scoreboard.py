@@ -112,7 +112,8 @@ def _peer_table(results: Sequence[Result]) -> str:
     names = [n for n in ("dispatch", "memory", *PEERS) if any(n in r.scores for r in results)]
     rows = [["workload", *names, "lead", "x memory", "peak MB"]]
     for result in results:
-        scores, ours = result.scores, result.scores["dispatch"]
+        scores = result.scores
+        ours = result.scores["dispatch"]
         times = [f"{scores[n].seconds * 1e3:.3g}" if n in scores else "-" for n in names]
         lead = f"{_lead(result):.2f}x" if _rivals(result) else "-"
         above_limit = f"{_slowdown(result, 'memory'):.1f}"
@@ -132,7 +133,8 @@ def _formulation_table(results: Sequence[Result]) -> str:
     names = ["numpy", *FORMULATIONS]
     rows = [["workload", "shape", "Python, ms", *names]]
     for result in results:
-        python, scores = result.scores["python"].seconds, (result.scores[n] for n in names)
+        python = result.scores["python"].seconds
+        scores = (result.scores[n] for n in names)
         cells = [f"{python / s.seconds:.0f}x; {_megabytes(s.peak_bytes)}" for s in scores]
         shape = "x".join(map(str, result.workload.shape))
         rows.append([_label(result), shape, f"{python * 1e3:.0f}", *cells])

@@ -38,7 +38,8 @@ def write_problem(workload: Workload, folder: Path) -> None:
 
 def prepare(name: str, workload: Workload, folder: Path) -> bool:
     """Get ready to time `name`, and say whether it can do this workload."""
-    x, dy = np.load(folder / "x.npy"), np.load(folder / "dy.npy") if workload.training else None
+    x = np.load(folder / "x.npy")
+    dy = np.load(folder / "dy.npy") if workload.training else None
     if not (job := _job(name, workload.spec, x, dy)):
         return False
     _prepared[name], to_array = job

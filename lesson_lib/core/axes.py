@@ -71,9 +71,11 @@ class Axis:
 
     @cached_property
     def spans(self) -> Spans:
-        index, step = np.arange(self.count, dtype=np.int64), self.dilation
+        index = np.arange(self.count, dtype=np.int64)
+        step = self.dilation
         if self.bins is None:
-            start, taps = index * self.stride - self.before, np.full_like(index, self.size)
+            start = index * self.stride - self.before
+            taps = np.full_like(index, self.size)
         else:
             start = index * self.length // self.bins
             taps = ceil_div((index + 1) * self.length, self.bins) - start
@@ -82,7 +84,9 @@ class Axis:
             return np.clip(ceil_div(position - start, step), 0, taps)
 
         spans = np.empty(self.count, SPAN)
-        spans["start"], spans["step"], spans["taps"] = start, step, taps
+        spans["start"] = start
+        spans["step"] = step
+        spans["taps"] = taps
         spans["padded"] = taps_below(self.length + self.after)
         spans["inside"] = taps_below(self.length) - taps_below(0)
         spans["first"] = start + taps_below(0) * step
@@ -136,7 +140,8 @@ def named_padding(name: str, axis: Axis) -> tuple[int, int]:
 
 
 def _does_not_fit(rows: Axis, cols: Axis) -> str:
-    window, plane = f"{rows.size}x{cols.size} window", f"{rows.length}x{cols.length} input"
+    window = f"{rows.size}x{cols.size} window"
+    plane = f"{rows.length}x{cols.length} input"
     if (rows.extent, cols.extent) != (rows.size, cols.size):
         window += f", dilated to {rows.extent}x{cols.extent},"
     if (rows.padded_length, cols.padded_length) != (rows.length, cols.length):

@@ -55,10 +55,12 @@ def numerical_gradient(
 def _nudge_cells(forward: Callable[..., ArrayLike], x: Array, dy: ArrayLike, step: float) -> Array:
     """Return three arrays like x: the slope, its rounding error, and how far its sides differ."""
     check_limit("gradient_cells", x.size, "changing each cell of x", "Check a corner of x")
-    y, results = np.array(forward(x.copy()), float), np.empty((3, *x.shape))
+    y = np.array(forward(x.copy()), float)
+    results = np.empty((3, *x.shape))
     dy = as_shaped(dy, "dy", y.shape)
     for cell in np.ndindex(x.shape):
-        nudge, spacing = np.zeros(x.shape), np.spacing(abs(x[cell]))
+        nudge = np.zeros(x.shape)
+        spacing = np.spacing(abs(x[cell]))
         nudge[cell] = size = np.fmax(step, 1e5 * spacing)  # a large x would round a small one away
         up, down = np.array(forward(x + nudge), float), np.array(forward(x - nudge), float)
         rounding = np.where(up != down, 16 * np.fmax(np.spacing(abs(y)), spacing), 0)
@@ -87,7 +89,8 @@ def check_gradient(
     analytic = np.asarray(layer.backward(dy))
     if analytic.shape != x.shape:
         raise ValueError(f"backward gave shape {analytic.shape}. It should give x's, {x.shape}.")
-    errors, tolerance = abs(analytic - numerical), 1e-6 + 1e-4 * abs(numerical) + rounding
+    errors = abs(analytic - numerical)
+    tolerance = 1e-6 + 1e-4 * abs(numerical) + rounding
     wrong = ~(errors <= tolerance)
     verdict = _FailedAtTies if wrong.any() and (kink > tolerance)[wrong].all() else GradientCheck
     return verdict(not wrong.any(), float(errors.max(initial=0)), analytic, numerical)

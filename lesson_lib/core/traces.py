@@ -82,7 +82,8 @@ def trace(x: ArrayLike, spec: PoolSpec, dy: ArrayLike | None = None) -> Trace:
     shape = placed.output_shape
     dy = np.ones(shape) if dy is None else as_shaped(dy, "dy", shape).astype(float)
 
-    y, dx = np.empty(shape, result_type(x.dtype, spec.mode)), np.zeros(x.shape)
+    y = np.empty(shape, result_type(x.dtype, spec.mode))
+    dx = np.zeros(x.shape)
     windows, edges = [], []
     with np.errstate(all="ignore"):
         for output in np.ndindex(shape):
@@ -100,7 +101,8 @@ def taps_in(placed: Windows) -> int:
 
 def trace_window(x: Array, placed: Windows, output: Cell) -> tuple[Window, Any, list[Edge]]:
     """Return one window, its output value, and its edges."""
-    spec, (i, j) = placed.spec, output
+    spec = placed.spec
+    i, j = output
     col_taps = _taps(placed.cols, j)
     taps = tuple(
         Tap((row, col), "real", x.item(row, col))

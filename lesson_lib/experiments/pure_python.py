@@ -27,13 +27,15 @@ class PythonPool(Layer):
             raise ValueError(f"PythonPool cannot do {spec!r}. Use border='skip' and ties='first'.")
 
     def _forward(self, x: Array, windows: Windows, training: bool) -> tuple[Array, Any]:
-        planes, places = to_planes(x).tolist(), list(places_of(windows))
+        planes = to_planes(x).tolist()
+        places = list(places_of(windows))
         reduce = {"max": largest, "avg": average, "pnorm": norm}[self.spec.mode]
         y = [[reduce(plane, *place) for place in places] for plane in planes]
         return np.array(y).reshape(*x.shape[:2], *windows.output_shape), (planes, y, places)
 
     def _backward(self, dy: Array, kept: Any, windows: Windows) -> Array:
-        (planes, y, places), (height, width) = kept, windows.input_shape
+        planes, y, places = kept
+        height, width = windows.input_shape
         dx = [[[0.0] * width for _ in range(height)] for _ in planes]
         gradients = dy.reshape(len(planes), len(places)).tolist()
         for plane, d_plane, outputs, d_outputs in zip(planes, dx, y, gradients, strict=True):

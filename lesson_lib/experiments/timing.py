@@ -111,7 +111,9 @@ def move_bytes(source: Array, result_bytes: int) -> Array:
 
 @kernel
 def read_and_write(first: int, stop: int, steps: int, source: Array, result: Array) -> int:
-    reads, writes, mixed = len(source) // steps + 1, len(result) // steps + 1, 0
+    reads = len(source) // steps + 1
+    writes = len(result) // steps + 1
+    mixed = 0
     for step in range(first, stop):
         for at in range(step * reads, min((step + 1) * reads, len(source))):
             mixed ^= source[np.uintp(at)]

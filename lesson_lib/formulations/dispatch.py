@@ -41,11 +41,13 @@ class DispatchPool(Layer):
         answer = self.backend.forward(x, windows, training)
         if not isinstance(answer, tuple) or len(answer) != 2:
             raise TypeError("the backend's forward did not return a pair. Use: return y, kept.")
-        (y, kept), shape = answer, (*x.shape[:2], *windows.output_shape)
+        y, kept = answer
+        shape = *x.shape[:2], *windows.output_shape
         return as_shaped(y, "the backend's y", shape, "It should have"), kept
 
     def _backward(self, dy: Array, kept: Any, windows: Windows) -> Array:
-        dx, shape = self.backend.backward(dy, kept, windows), (*dy.shape[:2], *windows.input_shape)
+        dx = self.backend.backward(dy, kept, windows)
+        shape = *dy.shape[:2], *windows.input_shape
         return as_shaped(dx, "the backend's dx", shape, "It should have")
 
     def _convert(self, array: Array, dtype: np.dtype) -> Array:
@@ -64,12 +66,15 @@ def pool2d(x: ArrayLike, spec: PoolSpec) -> Array:
     >>> pool2d([[1, 5, 2, 0], [3, 4, 8, 6]], PoolSpec("max", 2))
     array([[5, 8]])
     """
-    x, layout = x if type(x) is np.ndarray else as_numbers(x, "x"), check_spec(spec).layout
-    shape, is_ready = x.shape, x.dtype in READY_TYPES and x.flags.c_contiguous
+    x = x if type(x) is np.ndarray else as_numbers(x, "x")
+    layout = check_spec(spec).layout
+    shape = x.shape
+    is_ready = x.dtype in READY_TYPES and x.flags.c_contiguous
     if DEFAULT_BACKEND != "numba" or not is_ready:
         return DispatchPool(spec).forward(x, training=False)
     # Nothing to convert, so skip the layer: for a small x it is slower than pooling.
-    windows, channels_last = place_windows(spec, *shape), layout == "NHWC" and len(shape) > 2
+    windows = place_windows(spec, *shape)
+    channels_last = layout == "NHWC" and len(shape) > 2
     before, after = (shape[:-3], shape[-1:]) if channels_last else (shape[:-2], ())
     samples, channels = prod(before), prod(after)
     windows.check_result_size(samples * channels)

@@ -52,7 +52,8 @@ def col2im(matrix: ArrayLike, shape: Sequence[int], spec: PoolSpec) -> Array:
     array([[1., 2., 1.],
            [1., 2., 1.]])
     """
-    matrix, nchw = as_numbers(matrix, "matrix"), nchw_shape(shape, check_spec(spec).layout)
+    matrix = as_numbers(matrix, "matrix")
+    nchw = nchw_shape(shape, check_spec(spec).layout)
     windows = place_windows(spec, *shape)
     planes, count, taps = matrix_shape(nchw[0] * nchw[1], windows)
     if matrix.shape != (planes * count, taps):
@@ -79,8 +80,10 @@ class Im2colPool(Layer):
     """
 
     def _forward(self, x: Array, windows: Windows, training: bool) -> tuple[Array, Kept]:
-        spec, matrix = windows.spec, unfold(x, windows)
-        y, winners = np.empty(matrix.shape[:2], x.dtype), None
+        spec = windows.spec
+        matrix = unfold(x, windows)
+        y = np.empty(matrix.shape[:2], x.dtype)
+        winners = None
         shape = (*x.shape[:2], *windows.output_shape)
         if spec.mode == "max":
             winners = np.empty(shape, np.int64)
@@ -92,7 +95,8 @@ class Im2colPool(Layer):
         return y.reshape(shape), Kept(winners, matrix if needs_x(spec) else None)
 
     def _backward(self, dy: Array, kept: Any, windows: Windows) -> Array:
-        spec, (batch, channels) = windows.spec, dy.shape[:2]
+        spec = windows.spec
+        batch, channels = dy.shape[:2]
         d_matrix = np.zeros(matrix_shape(batch * channels, windows), dy.dtype)
         flat = d_matrix.shape[:2]
         arrays = [np.ascontiguousarray(dy).reshape(flat), d_matrix]

@@ -47,7 +47,8 @@ class Layer(ABC):
     def forward(self, x: ArrayLike, training: bool = True) -> Array:
         """Pool x, which has 2, 3 or 4 axes. With `training=False`, keep nothing for backward."""
         self._last = None
-        x, spec = as_numbers(x, "x"), self.spec
+        x = as_numbers(x, "x")
+        spec = self.spec
         windows = place_windows(spec, *x.shape)
         windows.check_result_size(x.size // (windows.rows.length * windows.cols.length))
         y_type = result_type(x.dtype, spec.mode)
@@ -63,7 +64,8 @@ class Layer(ABC):
         if self._last is None:
             raise RuntimeError("backward needs a forward pass. Call forward(x, training=True).")
         windows, y_shape, dx_type, kept = self._last
-        dy, layout = as_shaped(dy, "dy", y_shape), windows.spec.layout
+        dy = as_shaped(dy, "dy", y_shape)
+        layout = windows.spec.layout
         dx = self._backward(to_nchw(self._convert(dy, kernel_type(dx_type)), layout), kept, windows)
         return self._convert(from_nchw(dx, dy.ndim, layout, dx.dtype), dx_type)
 

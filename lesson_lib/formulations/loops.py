@@ -44,7 +44,8 @@ def border_max(plane: Array, rows: Span, cols: Span, zero_border: bool) -> tuple
     `start` is where the window begins, and is negative in the padding.
     `first` is its first real cell. Every window has at least one real cell.
     """
-    (height, width), zero = plane.shape, plane.dtype.type(0)
+    height, width = plane.shape
+    zero = plane.dtype.type(0)
     best, winner = plane[rows.first, cols.first], (rows.first, cols.first)
     if zero_border and (rows.start < 0 or cols.start < 0):  # it starts on padding
         best, winner = zero, (rows.start, cols.start)
@@ -115,7 +116,8 @@ def split_backward(
         ties = padding_cells(rows, cols) if zero_border and best == 0 else 0
         for row in range(rows.first, rows.stop, rows.step):
             for col in range(cols.first, cols.stop, cols.step):
-                ties += x[n, row, col] == best
+                if x[n, row, col] == best:
+                    ties += 1
         share = dy[n, i, j] / max(ties, 1)  # a winning NaN does not equal itself
         for row in range(rows.first, rows.stop, rows.step):
             for col in range(cols.first, cols.stop, cols.step):
@@ -126,7 +128,8 @@ def split_backward(
 @kernel
 def average_forward(x: Array, y: Array, down: Spans, across: Spans) -> None:
     for n, i, j in np.ndindex(y.shape):
-        rows, cols, total = down[i], across[j], np.float64(0)
+        rows, cols = down[i], across[j]
+        total = np.float64(0)
         for row in range(rows.first, rows.stop, rows.step):
             for col in range(cols.first, cols.stop, cols.step):
                 total += x[n, row, col]
@@ -198,7 +201,8 @@ class LoopPool(Layer):
 
     def _forward(self, x: Array, windows: Windows, training: bool) -> tuple[Array, Kept]:
         spec, spans = windows.spec, windows.spans
-        planes, winners = to_planes(x), None
+        planes = to_planes(x)
+        winners = None
         y = np.empty((*x.shape[:2], *windows.output_shape), x.dtype)
         if spec.mode == "max":
             winners = np.empty(y.shape, np.int64)
@@ -225,7 +229,8 @@ class LoopPool(Layer):
         return dx
 
     def _indices(self, kept: Any, windows: Windows) -> Array:
-        (top, left, padded_width), (height, width) = frame_of(windows), windows.input_shape
+        top, left, padded_width = frame_of(windows)
+        height, width = windows.input_shape
         row, col = kept.winners // padded_width - top, kept.winners % padded_width - left
         inside = (row >= 0) & (row < height) & (col >= 0) & (col < width)
         return np.where(inside, row * width + col, -1)

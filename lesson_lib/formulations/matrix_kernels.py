@@ -23,7 +23,8 @@ def copy_windows(x: Array, matrix: Array, tap_rows: Array, tap_cols: Array) -> N
     for n in range(len(x)):
         for i, rows in enumerate(tap_rows):
             for j, cols in enumerate(tap_cols):
-                window, tap = i * len(tap_cols) + j, 0
+                window = i * len(tap_cols) + j
+                tap = 0
                 for row in rows:
                     for col in cols:
                         inside = row >= 0 and col >= 0
@@ -37,7 +38,8 @@ def add_windows(x: Array, matrix: Array, tap_rows: Array, tap_cols: Array) -> No
     for n in range(len(x)):
         for i, rows in enumerate(tap_rows):
             for j, cols in enumerate(tap_cols):
-                window, tap = i * len(tap_cols) + j, 0
+                window = i * len(tap_cols) + j
+                tap = 0
                 for row in rows:
                     for col in cols:
                         if row >= 0 and col >= 0:
@@ -50,7 +52,8 @@ def mark_competing(competing: Array, row_competes: Array, col_competes: Array) -
     """Mark the entries of one plane's matrix whose row of x and column of x both compete."""
     for i, rows in enumerate(row_competes):
         for j, cols in enumerate(col_competes):
-            window, tap = i * len(col_competes) + j, 0
+            window = i * len(col_competes) + j
+            tap = 0
             for row in rows:
                 for col in cols:
                     competing[window, tap] = row and col
@@ -84,9 +87,12 @@ def spread_over_ties(
     dy: Array, d_matrix: Array, winners: Array, matrix: Array, competing: Array
 ) -> None:
     for n, window in np.ndindex(dy.shape):
-        row, winner, ties = matrix[n, window], winners[n, window], 0
+        row = matrix[n, window]
+        winner = winners[n, window]
+        ties = 0
         for tap, value in enumerate(row):
-            ties += competing[window, tap] and value == row[winner]
+            if competing[window, tap] and value == row[winner]:
+                ties += 1
         share = dy[n, window] / max(ties, 1)  # a winning NaN does not equal itself
         for tap, value in enumerate(row):
             if tap == winner or (competing[window, tap] and value == row[winner]):

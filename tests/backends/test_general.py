@@ -1,4 +1,4 @@
-"""The general kernels agree with `loops`, on rows long enough for vectors and on every kind of run."""
+"""The general kernels agree with `loops`, on long rows and on every kind of run."""
 
 import numpy as np
 import pytest

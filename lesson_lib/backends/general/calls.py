@@ -34,7 +34,8 @@ def forward(todo: Array, x: Array, y: Array, winners: Array, windows: Windows) -
         return
     runs = runs_for(windows, x.shape[3])
     lines = y.reshape(-1, len(runs.divisors))
-    x, cost = _flat_rows(x), x.size * len(todo) // len(lines)
+    x = _flat_rows(x)
+    cost = x.size * len(todo) // len(lines)
     if winners is NOTHING:
         kernel = rows.average_forward if spec.mode == "avg" else rows.max_forward
         in_threads(kernel, [todo], x, lines, down, runs, cost=cost)
@@ -44,7 +45,8 @@ def forward(todo: Array, x: Array, y: Array, winners: Array, windows: Windows) -
 
 
 def add_zero_border(y: Array, winners: Array, windows: Windows) -> None:
-    (down, across), width = windows.spans, windows.cols.length
+    down, across = windows.spans
+    width = windows.cols.length
     sees_padding = [spans["padded"] > spans["inside"] for spans in (down, across)]
     edge = np.ascontiguousarray(np.argwhere(np.logical_or.outer(*sees_padding)))
     in_threads(single_windows.let_padding_win, [y, winners], edge, down, across, width)
@@ -53,7 +55,8 @@ def add_zero_border(y: Array, winners: Array, windows: Windows) -> None:
 def backward(dy: Array, dx: Array, kept: Kept, windows: Windows) -> None:
     spec, spans = windows.spec, windows.spans
     if spec.mode == "avg":
-        arrays, runs = [_flat_rows(dy), _flat_rows(dx)], runs_for(windows, dx.shape[3])
+        arrays = [_flat_rows(dy), _flat_rows(dx)]
+        runs = runs_for(windows, dx.shape[3])
         in_threads(rows.average_backward, arrays, windows.rows.spans, runs, cost=dx.size)
     elif spec.mode == "pnorm":
         in_threads(single_windows.pnorm_backward, [dy, dx, kept.x], *spans, spec.p)

@@ -40,7 +40,8 @@ def runs_for(windows: Windows, channels: int) -> Runs:
     steps = np.where(joins_previous, cols.stride, 1)
     places = (np.cumsum(steps) - 1) * channels  # of each window's results
     length = int(places[-1]) + channels
-    leaders, targets = spans[~joins_previous], places[~joins_previous]
+    leaders = spans[~joins_previous]
+    targets = places[~joins_previous]
     lengths = np.diff(targets, append=length)
     table = np.stack([leaders["first"] * channels, targets, lengths, leaders["inside"]], axis=1)
 

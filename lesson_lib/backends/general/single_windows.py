@@ -57,7 +57,8 @@ def split_backward(
     dx[:] = 0
     width, channels = x.shape[2:]
     for n, i, j, c in np.ndindex(dy.shape):
-        rows, cols, best = down[i], across[j], y[n, i, j, c]
+        rows, cols = down[i], across[j]
+        best = y[n, i, j, c]
         if best != best:  # a NaN ties with nothing
             row, col = divmod(winners[n, i, j, c] // channels, width)
             dx[n, row, col, c] += dy[n, i, j, c]
@@ -78,7 +79,8 @@ def let_padding_win(
     y: Array, winners: Array, edge: Array, down: Spans, across: Spans, width: int
 ) -> None:
     """Correct the windows at the `edge` for a zero border, after their real cells were pooled."""
-    channels, zero = y.shape[3], y.dtype.type(0)
+    channels = y.shape[3]
+    zero = y.dtype.type(0)
     for n in range(len(y)):
         for i, j in edge:
             for c in range(channels):

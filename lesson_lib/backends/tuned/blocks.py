@@ -56,7 +56,8 @@ def cut_row(windows: Windows, channels: int) -> tuple[Blocks, Row, tuple[int, in
     x, y, left = cols.length * channels, cols.count * channels, cols.before * channels
     last_tap = int(blocks["source"].max()) + (cols.size - 1) * channels
     padded = (max(last_tap, left + x) // LANES + step + 1) * LANES
-    last, band = max(x - LANES, 0), BAND // padded + 1
+    last = max(x - LANES, 0)
+    band = BAND // padded + 1
     row = Row(x, y, padded, left, last, channels, cols.size, windows.rows.length, band)
     return blocks.ravel(), row, (step, group)
 

@@ -21,19 +21,25 @@ from lesson_lib.jit import inlined
 @specialised
 def flat(mode: int, size: int, training: int) -> Callable[..., None]:
     """In training, max fills `winners`; the average divides first, which is its backward pass."""
-    half, with_winners = size // 2, mode == MAX and training
-    divide_first, divide_last = mode != MAX and training, mode != MAX and not training
+    half = size // 2
+    with_winners = mode == MAX and training
+    divide_first = mode != MAX and training
+    divide_last = mode != MAX and not training
 
     def pool(
         first: int, stop: int, x: Array, y: Array, spoilt: Array, winners: Array, divisors: Array
     ) -> None:
-        cells, last, width = len(divisors), len(divisors) - LANES, len(divisors) // spoilt.shape[1]
+        cells = len(divisors)
+        last = len(divisors) - LANES
+        width = len(divisors) // spoilt.shape[1]
         padding = x.dtype.type(-np.inf if mode == MAX else 0)
-        plane, lines = np.zeros(cells + size, x.dtype), np.full(cells + size * width, padding)
+        plane = np.zeros(cells + size, x.dtype)
+        lines = np.full(cells + size * width, padding)
         places = np.zeros(len(lines), np.int32)
         columns = (np.arange(cells) % width).astype(np.int32)
         for sample in range(first, stop):
-            origin, checksum = sample * cells, repeated(x.dtype.type(0))
+            origin = sample * cells
+            checksum = repeated(x.dtype.type(0))
             for start in range(0, cells, LANES):
                 at = min(start, last)
                 value = load(x, origin + at)
@@ -67,7 +73,8 @@ def along_row(
 ) -> Any:
     total, winner = repeated(padding), counting_from(0)
     for tap in range(size):
-        value, offset = load(plane, at + tap), tap - size // 2
+        value = load(plane, at + tap)
+        offset = tap - size // 2
         if offset < 0:
             value = where(column > -offset - 1, value, padding)
         elif offset > 0:

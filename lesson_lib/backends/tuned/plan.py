@@ -63,7 +63,8 @@ class Plan:
 
     @cached_property
     def fits_two_by_two(self) -> bool:
-        spec, (_, group) = self.windows.spec, self.pattern
+        spec = self.windows.spec
+        _, group = self.pattern
         whole = all((spans["inside"] == 2).all() for spans in self.windows.spans)
         quarters = self.mode == AVERAGE and isinstance(spec.divisor, str) and self.dtype.kind == "f"
         full_vectors = group == 1 and not self.spills
@@ -104,7 +105,8 @@ class Plan:
     @cached_property
     def backward_tables(self) -> tuple[Array, ...]:
         """The range of windows that covers each row of x, and the weights of rows and columns."""
-        spans, every_row = self.rows.spans, np.arange(self.rows.length)
+        spans = self.rows.spans
+        every_row = np.arange(self.rows.length)
         ends = [np.searchsorted(spans[end], every_row, "right") for end in ("stop", "first")]
         divisors = spans["divisor"] if self.mode == AVERAGE else np.ones(len(spans))
         weights = ((1 / each).astype(self.dtype) for each in (divisors, self.row_divisors))

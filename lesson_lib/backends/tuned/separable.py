@@ -39,13 +39,19 @@ def separable(mode: int, size: int, step: int, group: int, narrow: int, training
         divisors: Array,
         padding: Any,  # in the type that sums are made in
     ) -> None:
-        lines, scales = np.full(row.band * row.padded, padding), np.empty(row.band, divisors.dtype)
-        places, (sample, i) = np.full(len(lines) * training, NOWHERE), divmod(first, len(down))
-        y, winners, kind = y[: stop * row.y], winners[: stop * row.y], (mode, narrow, training)
+        lines = np.full(row.band * row.padded, padding)
+        scales = np.empty(row.band, divisors.dtype)
+        places = np.full(len(lines) if training else 0, NOWHERE)
+        sample, i = divmod(first, len(down))
+        y = y[: stop * row.y]
+        winners = winners[: stop * row.y]
+        kind = mode, narrow, training
         for start in range(first, stop, row.band):
-            count, checksum = min(row.band, stop - start), repeated(lines.dtype.type(0))
+            count = min(row.band, stop - start)
+            checksum = repeated(lines.dtype.type(0))
             for line in range(count):
-                rows, left = down[np.uintp(i)], line * row.padded + row.left
+                rows = down[np.uintp(i)]
+                left = line * row.padded + row.left
                 ends = top_of(sample, rows, row), top_of(0, rows, row), left
                 if size and rows.inside == size:  # a constant, so this loop over taps is unrolled
                     checksum += pool_down(kind, x, size, row, ends, lines, places)
@@ -54,11 +60,14 @@ def separable(mode: int, size: int, step: int, group: int, narrow: int, training
                 simd.store(lines, left + row.x, repeated(padding))  # a narrow row spills
                 if training:
                     simd.store(places, left + row.x, repeated(NOWHERE))
-                scales[line], (sample, i) = rows.divisor, next_row(sample, i, len(down))
+                scales[line] = rows.divisor
+                sample, i = next_row(sample, i, len(down))
             for line in range(count):
                 for index in range(len(blocks)):
-                    block, winner = blocks[index], repeated(NOWHERE)
-                    source, taps = line * row.padded + block.source, size or row.taps
+                    block = blocks[index]
+                    winner = repeated(NOWHERE)
+                    source = line * row.padded + block.source
+                    taps = size or row.taps
                     target = (start + line) * row.y + block.target
                     total = load_every(lines, source, step, group)
                     for tap in range(1, taps):
@@ -86,8 +95,10 @@ def pool_down(
     kind: Any, x: Array, taps: int, row: Row, ends: Any, lines: Array, places: Array
 ) -> Any:
     """Reduce `taps` rows of x into one line. They start at `top`: `place` in its sample."""
-    (mode, narrow, training), (top, place, left) = kind, ends
-    checksum, bottom = repeated(lines.dtype.type(0)), top + (taps - 1) * row.x
+    mode, narrow, training = kind
+    top, place, left = ends
+    checksum = repeated(lines.dtype.type(0))
+    bottom = top + (taps - 1) * row.x
     for start in range(0, row.x, LANES):
         col = min(start, row.last)
         simd.prefetch(x, bottom + col + AHEAD)
@@ -96,9 +107,11 @@ def pool_down(
         winner = here = simd.counting_from(place + col)
         for tap in range(1, taps):
             value = simd.load_clipped(x, top + col + tap * row.x, narrow)
-            value, here = term(mode, in_type_of(lines, value)), here + row.x
+            value = term(mode, in_type_of(lines, value))
+            here = here + row.x
             winner = where(value > total, here, winner)
-            total, seen = combine(mode, total, value), seen + value
+            total = combine(mode, total, value)
+            seen = seen + value
         simd.store(lines, left + col, total)
         if training:
             simd.store(places, left + col, winner)

@@ -54,7 +54,9 @@ def store_every(_: Any, array: Any, at: Any, step: Any, group: Any, vector: Any)
     """The reverse of `load_every`, with zeros in the pixels between."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        own, lanes, count = _cells(step, group), values[4], LANES * step.literal_value
+        own = _cells(step, group)
+        lanes = values[4]
+        count = LANES * step.literal_value
         order = _numbers([own.index(cell) if cell in own else LANES for cell in range(count)])
         cells = builder.shuffle_vector(lanes, ir.Constant(lanes.type, None), order)
         builder.store(cells, _pointer(context, builder, array, values, 0, count), align=1)
@@ -123,7 +125,8 @@ def repeated(_: Any, number: Any) -> Any:
 @intrinsic
 def counting_from(_: Any, start: Any) -> Any:
     """start, start + 1, ... start + 15, as int32."""
-    signature, steps = Vector(types.int32)(types.int32), _numbers(range(LANES))
+    signature = Vector(types.int32)(types.int32)
+    steps = _numbers(range(LANES))
     return signature, lambda _, builder, __, values: builder.add(_repeat(builder, *values), steps)
 
 
@@ -187,7 +190,8 @@ def _cells(step: Any, group: Any) -> list[int]:
 
 def _pointer(context: Any, builder: Any, kind: Any, values: Any, offset: int, count: int) -> Any:
     """Point at `count` cells from array[at + offset]. NUMBA_BOUNDSCHECK=1 checks both ends."""
-    array, at = context.make_array(kind)(context, builder, values[0]), values[1]
+    array = context.make_array(kind)(context, builder, values[0])
+    at = values[1]
     first, last = (builder.add(at, at.type(offset + cell)) for cell in (0, count - 1))
     for end in (first, last) if context.enable_boundscheck else ():
         cgutils.do_boundscheck(context, builder, end, array.nitems)

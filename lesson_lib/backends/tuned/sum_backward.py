@@ -35,17 +35,21 @@ def spread(mode: int, size: int, step: int, group: int, narrow: int) -> Callable
         row_weights: Array,
         col_weights: Array,
     ) -> None:
-        taps, zero = size or row.taps, simd.repeated(dy.dtype.type(0))
+        taps = size or row.taps
+        zero = simd.repeated(dy.dtype.type(0))
         reach = (taps - 1) * row.gap
         pitch = reach + row.padded
         lines = np.zeros(row.band * pitch, dy.dtype)
-        (sample, r), dx = divmod(first, row.height), dx[: stop * row.x]
+        sample, r = divmod(first, row.height)
+        dx = dx[: stop * row.x]
         for start in range(first, stop, row.band):
-            count, checksum = min(row.band, stop - start), zero
+            count = min(row.band, stop - start)
+            checksum = zero
             for line in range(count):
                 top, bottom = covers[np.uintp(r), 0], covers[np.uintp(r), 1]
                 for index in range(len(blocks)):
-                    block, total = blocks[index], zero
+                    block = blocks[index]
+                    total = zero
                     for i in range(top, bottom):
                         at = (sample * len(row_weights) + i) * row.y + block.target
                         prefetch(dy, at + AHEAD)

@@ -15,7 +15,8 @@ STREAMS = 8  # pixels to read side by side
 @kernel
 def average_planes(first: int, stop: int, x: Array, y: Array, spoilt: Array, divisor: int) -> None:
     """One channel: a vector of running sums, which is emptied into a float64 total."""
-    cells, scale = len(x) // len(y), 1 / divisor
+    cells = len(x) // len(y)
+    scale = 1 / divisor
     body = (cells - 1) // LANES * LANES
     fresh = simd.counting_from(cells - LANES) > body - 1  # the last vector overlaps the one before
     for n in range(first, stop):
@@ -41,12 +42,16 @@ def average_planes(first: int, stop: int, x: Array, y: Array, spoilt: Array, div
 @kernel
 def average_pixels(first: int, stop: int, x: Array, y: Array, spoilt: Array, divisor: int) -> None:
     """Many channels: add a few pixels, and add their sum to float64 totals."""
-    channels, cells, zero = len(y) // len(spoilt), len(x) // len(y), repeated(y.dtype.type(0))
+    channels = len(y) // len(spoilt)
+    cells = len(x) // len(y)
+    zero = repeated(y.dtype.type(0))
     for n in range(first, stop):
-        totals, end = np.zeros(channels + LANES), (n + 1) * cells
+        totals = np.zeros(channels + LANES)
+        end = (n + 1) * cells
         for top in range(n * cells, end, STREAMS):
             for start in range(0, channels, LANES):
-                part, at = zero, min(start, channels - LANES)
+                part = zero
+                at = min(start, channels - LANES)
                 for pixel in range(top, min(top + STREAMS, end)):
                     if channels < AHEAD:  # the processor follows longer pixels by itself
                         prefetch(x, pixel * channels + at + AHEAD)
@@ -61,7 +66,8 @@ def average_pixels(first: int, stop: int, x: Array, y: Array, spoilt: Array, div
 @kernel
 def fill(first: int, stop: int, dy: Array, dx: Array, channels: int, divisor: int) -> None:
     """Write runs of dx: a plane of one share, or a pixel with the share of each channel."""
-    cells, scale = len(dx) // len(dy), 1 / divisor
+    cells = len(dx) // len(dy)
+    scale = 1 / divisor
     run = cells if channels == 1 else channels
     for n in range(first, stop):
         for pixel in range(n * cells * channels, (n + 1) * cells * channels, run):

@@ -34,7 +34,9 @@ FORMS["padding"] = f"{', '.join(PADDINGS)}, or whole numbers as p, ph,pw or top,
 
 def read_property(key: str, value: str) -> Properties:
     """Check one property alone. Letter case, spaces, brackets and quotes mean nothing."""
-    name, text, value = re.sub(DROPPED, "", key), re.sub(DROPPED, "", value).lower(), value.strip()
+    name = re.sub(DROPPED, "", key)
+    text = re.sub(DROPPED, "", value).lower()
+    value = value.strip()
     if name.lower() not in KEYS:
         raise ValueError(f"{name}={value!r} has an unknown key. Use {', '.join(KEYS)}.")
     if "=" in value:

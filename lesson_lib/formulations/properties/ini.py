@@ -25,7 +25,8 @@ def read_ini(path: str | os.PathLike[str]) -> dict[str, PropertyPool]:
     ...     read_ini(path)
     {'squeeze': PropertyPool(['pooling=global_max'])}
     """
-    path, layers = Path(path).expanduser(), {}
+    path = Path(path).expanduser()
+    layers = {}
     for name, section in read_sections(_text_of(path), path.name).items():
         kind = section.get("type", "").strip("\"' ").lower()
         try:
@@ -75,7 +76,8 @@ def read_lines(text: str) -> Iterator[tuple[int, str]]:
     lines = [re.split("[#;]", line)[0].strip() for line in re.split(r"\r\n?|\n", text)]
     start = ""
     for number, (line, following) in enumerate(pairwise([*lines, "[end]"]), 1):
-        line, start = start + line, ""
+        line = start + line
+        start = ""
         # A Windows folder ends in a backslash too, and must not swallow a heading or a setting.
         stands_alone = re.fullmatch(r"\[[^,]*\]", following) or ("=" in line and "=" in following)
         if line.endswith("\\") and not stands_alone:

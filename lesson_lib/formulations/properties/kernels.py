@@ -69,12 +69,14 @@ def share_among_ties(
     zero_border: bool,
 ) -> None:  # fmt: skip
     for sample, channel, i, j in np.ndindex(dy.shape):
-        rows, cols, winner = down[i], across[j], helper[sample, channel, i, j]
+        rows, cols = down[i], across[j]
+        winner = helper[sample, channel, i, j]
         best = x[sample, channel, winner] if winner >= 0 else x.dtype.type(0)
         ties = padding_cells(rows, cols) if zero_border and best == 0 else 0
         for row in range(rows.first, rows.stop, rows.step):
             for col in range(cols.first, cols.stop, cols.step):
-                ties += x[sample, channel, row * width + col] == best
+                if x[sample, channel, row * width + col] == best:
+                    ties += 1
         share = dy[sample, channel, i, j] / max(ties, 1)  # a winning NaN does not equal itself
         for row in range(rows.first, rows.stop, rows.step):
             for col in range(cols.first, cols.stop, cols.step):
@@ -91,7 +93,8 @@ def pool_average(
     for sample, channel in np.ndindex(x.shape[:2]):
         for i, rows in enumerate(down):
             for j, cols in enumerate(across):
-                total, divisor = np.float64(0), rows.divisor * cols.divisor
+                total = np.float64(0)
+                divisor = rows.divisor * cols.divisor
                 for row in range(rows.first, rows.stop, rows.step):
                     for col in range(cols.first, cols.stop, cols.step):
                         total += x[sample, channel, row * width + col]
@@ -120,7 +123,8 @@ def pool_norm(
     p: float,
 ) -> None:  # fmt: skip
     for sample, channel, i, j in np.ndindex(y.shape):
-        rows, cols, peak, total = down[i], across[j], 0.0, 0.0
+        rows, cols = down[i], across[j]
+        peak = total = 0.0
         for row in range(rows.first, rows.stop, rows.step):
             for col in range(cols.first, cols.stop, cols.step):
                 value = x[sample, channel, row * width + col]
@@ -135,7 +139,8 @@ def share_by_size(
     dy: Array, dx: Array, helper: Array, x: Array, down: Spans, across: Spans, width: int, p: float
 ) -> None:
     for sample, channel, i, j in np.ndindex(dy.shape):
-        rows, cols, (peak, total) = down[i], across[j], helper[sample, channel, i, j]
+        rows, cols = down[i], across[j]
+        peak, total = helper[sample, channel, i, j]
         scale = dy[sample, channel, i, j] * power(total, 1 / p - 1)
         for row in range(rows.first, rows.stop, rows.step):
             for col in range(cols.first, cols.stop, cols.step):

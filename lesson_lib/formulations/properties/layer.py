@@ -89,17 +89,21 @@ class PropertyPool(Layer):
 
     def _make_helper(self, windows: Windows, batch: int, channels: int) -> None:
         windows.check_result_size(batch * channels)
-        shape, is_norm = (batch, channels, *windows.output_shape), windows.spec.mode == "pnorm"
+        shape = batch, channels, *windows.output_shape
+        is_norm = windows.spec.mode == "pnorm"
         self._helper = np.zeros((*shape, 2)) if is_norm else np.zeros(shape, np.int64)
-        self._finalized, self._last = windows, None
+        self._finalized = windows
+        self._last = None
 
     def _forward(self, x: Array, windows: Windows, training: bool) -> tuple[Array, Any]:
-        spec, (height, width) = windows.spec, windows.input_shape
+        spec = windows.spec
+        height, width = windows.input_shape
         if self._finalized != windows or self._helper.shape[:2] != x.shape[:2]:
             self._make_helper(windows, *x.shape[:2])
         samples = np.ascontiguousarray(x).reshape(*x.shape[:2], height * width)
         y = np.empty(self._helper.shape[:4], x.dtype)
-        arrays, shared = [samples, y, self._helper], (*windows.spans, width, bool(training))
+        arrays = [samples, y, self._helper]
+        shared = *windows.spans, width, bool(training)
         if spec.mode == "avg":
             in_threads(kernels.pool_average, arrays, *shared)
         elif spec.mode == "pnorm":
@@ -111,9 +115,12 @@ class PropertyPool(Layer):
         return y, Kept(self.helper, samples.copy() if training and needs_x(spec) else None)
 
     def _backward(self, dy: Array, kept: Any, windows: Windows) -> Array:
-        spec, (helper, x), (height, width) = windows.spec, kept, windows.input_shape
+        spec = windows.spec
+        helper, x = kept
+        height, width = windows.input_shape
         dx = np.zeros((*dy.shape[:2], height * width), dy.dtype)
-        arrays, shared = [np.ascontiguousarray(dy), dx, helper], (*windows.spans, width)
+        arrays = [np.ascontiguousarray(dy), dx, helper]
+        shared = *windows.spans, width
         if spec.mode == "avg":
             in_threads(kernels.share_evenly, arrays, *shared)
         elif spec.mode == "pnorm":
