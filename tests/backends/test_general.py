@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, reject, settings
 from hypothesis import strategies as st
 
-from lesson_lib import PoolSpec, pool1d, pool2d
+from lesson_lib import PoolSpec, pool1d
 from lesson_lib.backends.general.runs import runs_for
 from lesson_lib.core.geometry import place_windows
 from tests.backends.agreement import EXTREMES, TIES, Case, assert_agrees, integer_problem, problem
@@ -68,9 +68,3 @@ def test_a_long_stride_does_not_pool_at_every_position():
     spec = PoolSpec("max", (1, 1000))
     assert runs_for(place_windows(spec, 1, 5000), 1).length == 5
     assert pool1d(np.arange(5000.0), spec).tolist() == [999, 1999, 2999, 3999, 4999]
-
-
-@pytest.mark.extra
-def test_a_long_float32_sum_keeps_its_digits():
-    y = pool2d(np.full((500, 500), 0.1, np.float32), PoolSpec("avg", output_size=1))
-    assert y.item() == np.float32(0.1)

@@ -286,11 +286,15 @@ def test_a_kernel_agrees_on_any_shape(kernel, mode, choices, least, ran):
 
 
 @pytest.mark.parametrize(
-    ("shape", "layout"),
-    [((1, 64, 64, 16), "NHWC"), ((1, 300, 300, 3), "NHWC"), ((1, 2, 256, 256), "NCHW")],
+    ("shape", "layout", "kernel"),
+    [
+        ((1, 64, 64, 16), "NHWC", "average_pixels"),
+        ((1, 300, 300, 3), "NHWC", "general"),
+        ((1, 2, 256, 256), "NCHW", "average_planes"),
+    ],
 )
-def test_a_long_float32_sum_keeps_its_digits(shape, layout, ran):
+def test_a_long_float32_sum_keeps_its_digits(shape, layout, kernel, ran):
     y = pool2d(np.full(shape, 0.1, np.float32), PoolSpec("avg", output_size=1, layout=layout))
     assert y.dtype == np.float32
     assert_allclose(y, 0.1, rtol=1e-6)  # one float32 total would be 4e-5 away, or more
-    assert "general" not in ran
+    assert ran == [kernel]

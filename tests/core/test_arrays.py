@@ -40,6 +40,7 @@ FORMS = {
 }
 
 
+@pytest.mark.extra
 @pytest.mark.parametrize("form", FORMS.values(), ids=FORMS)
 @pytest.mark.parametrize("mode", ANSWERS)
 def test_every_form_of_x_and_dy_gives_the_same_answer(make_layer, mode, form):

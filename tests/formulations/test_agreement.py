@@ -1,6 +1,7 @@
 """Every formulation agrees with the trace, and so with every other, and with real slopes."""
 
 import numpy as np
+import pytest
 from hypothesis import given, settings
 from numpy.testing import assert_allclose, assert_array_equal
 
@@ -9,9 +10,13 @@ from lesson_lib.core.arrays import to_nchw
 from tests.strategies import TIES, problems
 
 
-@settings(max_examples=400)
-@given(problem=problems())
-def test_layer_agrees_with_the_trace(make_layer, problem):
+@pytest.mark.parametrize("examples", [30, pytest.param(400, marks=pytest.mark.long)])
+def test_layer_agrees_with_the_trace(make_layer, examples):
+    sweep = given(problem=problems())(assert_agrees_with_the_trace)
+    settings(max_examples=examples)(sweep)(make_layer)
+
+
+def assert_agrees_with_the_trace(make_layer, problem):
     spec, x, dy = problem
     layer = make_layer(spec)
     y, dx = layer.forward(x), layer.backward(dy)
@@ -26,6 +31,7 @@ def test_layer_agrees_with_the_trace(make_layer, problem):
             assert to_nchw(layer.indices, spec.layout)[plane].ravel().tolist() == expected
 
 
+@pytest.mark.extra
 @settings(max_examples=40)
 @given(problem=problems(palettes=[TIES]))
 def test_backward_passes_the_gradient_check_away_from_ties(make_layer, problem):
@@ -34,6 +40,7 @@ def test_backward_passes_the_gradient_check_away_from_ties(make_layer, problem):
     assert check_gradient(make_layer(spec), untied, dy)
 
 
+@pytest.mark.extra
 @given(problem=problems())
 def test_inference_and_pool2d_give_the_training_result(make_layer, problem):
     spec, x, _ = problem
@@ -42,6 +49,7 @@ def test_inference_and_pool2d_give_the_training_result(make_layer, problem):
     assert_allclose(pool2d(x, spec), y, rtol=1e-12, atol=1e-12)
 
 
+@pytest.mark.extra
 @settings(max_examples=60)
 @given(problems(palettes=[TIES]))
 def test_the_jacobian_holds_the_slopes_that_nudging_x_gives(problem):

@@ -86,6 +86,7 @@ def test_the_trace_agrees_for_every_small_setting():
             assert np.array_equal(trace(x, spec).jacobian.T, weights[0, :, 0]), (spec, length)
 
 
+@pytest.mark.extra
 @given(spec=specs(modes=("avg",)), shape=pairs(1, 6))
 def test_every_layer_reads_the_cells_that_the_search_finds(make_layer, spec, shape):
     channel_axis = 1 if spec.layout == "NCHW" else 3

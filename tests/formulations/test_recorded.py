@@ -47,6 +47,7 @@ def run_uncompiled():
     print(*entered)
 
 
+@pytest.mark.extra
 @pytest.mark.parametrize(
     "setup",
     [

@@ -23,10 +23,7 @@ class Runs(NamedTuple):
     length: int  # of all runs together
     picks: Array  # where each output is among the runs' results; empty if they are the outputs
     divisors: Array  # each output's column span's
-
-    @property
-    def nbytes(self) -> int:
-        return self.table.nbytes + self.picks.nbytes + self.divisors.nbytes
+    nbytes: int  # what keeping these in a cache costs
 
 
 @remembered
@@ -49,4 +46,5 @@ def runs_for(windows: Windows, channels: int) -> Runs:
     if length > cols.count * channels:
         picks = np.add.outer(places, np.arange(channels)).ravel().astype(np.uintp)
     divisors = spans["divisor"].repeat(channels).astype(float)
-    return Runs(table, cols.dilation * channels, length, picks, divisors)
+    nbytes = windows.nbytes + table.nbytes + picks.nbytes + divisors.nbytes
+    return Runs(table, cols.dilation * channels, length, picks, divisors, nbytes)
