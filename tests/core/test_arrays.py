@@ -76,6 +76,7 @@ def test_int64_beyond_2_to_the_53_stays_exact(make_layer):
     assert_array_equal(layer.backward([[1, 2]]), np.array([[0.0, 1, 0, 2]]), strict=True)
 
 
+@pytest.mark.extra
 def test_max_keeps_bools(make_layer):
     assert_array_equal(make_layer(PoolSpec()).forward(X > 0), [[True, False]], strict=True)
 
@@ -85,6 +86,7 @@ def test_the_average_of_bytes_is_float64_and_does_not_wrap(make_layer):
     assert_array_equal(y, np.array([[254.75]]), strict=True)
 
 
+@pytest.mark.extra
 def test_float16_is_summed_in_a_wider_type(make_layer):
     x = np.full((2, 2), 60000, np.float16)
     assert_array_equal(make_layer(PoolSpec("avg")).forward(x), x[:1, :1], strict=True)
