@@ -25,17 +25,24 @@ def calls(source: str) -> set[str]:
 
 def hidden_lines(source: str, tags: Sequence[str]) -> set[int]:
     """The lines, counted from 0, that a page shows only when it is asked for all the code."""
-    lines, body = source.split("\n"), statements(source)
+    lines = source.split("\n")
+    every_line = set(range(len(lines)))
+    body = statements(source)
     defines = any(isinstance(statement, DEFINITIONS) for statement in body)
-    only_draws = not defines and any(map(MAKES_WIDGET.fullmatch, calls(source)))
+    makes_widget = any(MAKES_WIDGET.fullmatch(name) for name in calls(source))
     if "show-code" in tags:
         return set()
-    if "hide-code" in tags or only_draws:
-        return set(range(len(lines)))
-    hidden = {n for each in _drawing(body) for n in range(each.lineno - 1, each.end_lineno or 0)}
-    written = [n for n, line in enumerate(lines) if line.strip() and n not in hidden]
-    between = range(written[0], written[-1] + 1) if written else ()
-    return hidden | set(range(len(lines))).difference(between)
+    if "hide-code" in tags or (makes_widget and not defines):
+        return every_line
+
+    hidden: set[int] = set()
+    for statement in _drawing(body):
+        hidden.update(range(statement.lineno - 1, statement.end_lineno or 0))
+    shown = [number for number in sorted(every_line - hidden) if lines[number].strip()]
+    if not shown:
+        return every_line
+    before_and_after = {number for number in every_line if not shown[0] <= number <= shown[-1]}
+    return hidden | before_and_after
 
 
 def script(earlier: Sequence[str], source: str) -> list[str]:
@@ -45,16 +52,27 @@ def script(earlier: Sequence[str], source: str) -> list[str]:
     """
     before = [each for cell in earlier for each in statements(cell) if not _needs_ipython(each)]
     body = [each for each in statements(source) if not _needs_ipython(each)]
-    modules = {name for each in before if isinstance(each, IMPORTS) for name in _bound(each)}
-    changes = {each: _bound(each) | _changed(each) - modules for each in before}
-    needed, kept = _names(body), set[ast.stmt]()
-    while more := [each for each in before if each not in kept and changes[each] & needed]:
-        kept.update(more)
-        needed |= _names(more)
-    lines = [ast.unparse(each) for each in body]
+    setup = [ast.unparse(statement) for statement in _needed_by(body, before)]
+    lines = [ast.unparse(statement) for statement in body]
     if body and isinstance(body[-1], ast.Expr):
         lines[-1] = f"display({lines[-1]})"
-    return ["\n".join(ast.unparse(each) for each in before if each in kept), "\n".join(lines)]
+    return ["\n".join(setup), "\n".join(lines)]
+
+
+def _needed_by(body: list[ast.stmt], before: list[ast.stmt]) -> list[ast.stmt]:
+    """The statements of `before` that set or alter a name which `body` uses, even indirectly."""
+    modules: set[str] = set()
+    for statement in before:
+        if isinstance(statement, IMPORTS):
+            modules |= _bound(statement)
+    # A call such as np.zeros() alters nothing.
+    affected = {each: _bound(each) | (_changed(each) - modules) for each in before}
+    names = _names(body)
+    needed: set[ast.stmt] = set()
+    while more := [each for each in before if each not in needed and affected[each] & names]:
+        needed.update(more)
+        names |= _names(more)
+    return [statement for statement in before if statement in needed]
 
 
 def _called(node: ast.AST) -> str:
@@ -62,15 +80,21 @@ def _called(node: ast.AST) -> str:
 
 
 def _drawing(body: Sequence[ast.stmt]) -> Iterator[ast.stmt]:
+    """The statements that only import, assert or draw. A block counts if all of it does."""
     for statement in body:
         if isinstance(statement, ast.If | ast.With):
             inside = list(_drawing(statement.body))
-            whole = inside == statement.body and not getattr(statement, "orelse", None)
-            yield from [statement] if whole else inside
-        elif isinstance(statement, (*IMPORTS, ast.Assert)) or (
-            isinstance(statement, ast.Expr) and DRAWS.fullmatch(_called(statement.value))
-        ):
+            has_else = isinstance(statement, ast.If) and statement.orelse
+            if inside == statement.body and not has_else:
+                yield statement
+            else:
+                yield from inside
+        elif isinstance(statement, (*IMPORTS, ast.Assert)) or _is_a_call_that_draws(statement):
             yield statement
+
+
+def _is_a_call_that_draws(statement: ast.stmt) -> bool:
+    return isinstance(statement, ast.Expr) and bool(DRAWS.fullmatch(_called(statement.value)))
 
 
 def _needs_ipython(statement: ast.stmt) -> bool:
@@ -89,13 +113,19 @@ def _bound(node: ast.AST) -> set[str]:
         return {node.asname or node.name.partition(".")[0]}
     if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
         return {node.id}
-    parts = () if isinstance(node, ast.comprehension) else ast.iter_child_nodes(node)
-    return {name for part in parts for name in _bound(part)}
+    if isinstance(node, ast.comprehension):  # its variable is its own
+        return set()
+    return {name for part in ast.iter_child_nodes(node) for name in _bound(part)}
 
 
 def _changed(statement: ast.stmt) -> set[str]:
     """The names whose objects it may alter: by assigning to a part, or by calling a method."""
-    nodes = [] if isinstance(statement, DEFINITIONS) else list(ast.walk(statement))
-    parts = [node for node in nodes if isinstance(getattr(node, "ctx", None), ast.Store)]
-    parts += [node.func for node in nodes if isinstance(node, ast.Call)]
-    return _names([part.value for part in parts if isinstance(part, ast.Attribute | ast.Subscript)])
+    if isinstance(statement, DEFINITIONS):
+        return set()
+    owners = []
+    for node in ast.walk(statement):
+        if isinstance(node, ast.Attribute | ast.Subscript) and isinstance(node.ctx, ast.Store):
+            owners.append(node.value)
+        elif isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute | ast.Subscript):
+            owners.append(node.func.value)
+    return _names(owners)

@@ -11,7 +11,8 @@ import nbformat
 
 from lesson_lib.files import bundled
 from lesson_lib.files.safe_write import CommandError, write_whole, writing_in
-from lesson_lib.site.article import Article, Openings, embedded
+from lesson_lib.site.article import Article, Openings
+from lesson_lib.site.outputs import embedded
 from lesson_lib.site.prose import markdown_html
 
 INDEX = "index"
@@ -72,7 +73,8 @@ def pages(
 
 def _guides() -> dict[str, str]:
     """The manual goes with the lessons, so that its links work in a room with no internet."""
-    root, package = bundled.ASSETS.parent, distribution("pooling-lessons")
+    root = bundled.ASSETS.parent
+    package = distribution("pooling-lessons")
     paths = [*sorted(root.glob("docs/**/*.md")), *root.glob("README.md")]  # no README in a wheel
     guides = {"README": package.metadata["Description"]}
     guides |= {path.stem: path.read_text(encoding="utf-8") for path in paths}

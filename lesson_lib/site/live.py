@@ -59,21 +59,24 @@ def _files_in(folder: Path) -> set[str]:
 def _refuse_strangers(folder: Path, pages: list[str]) -> None:
     for name in pages:
         refuse_to_replace(folder / name)
-    for place in (folder / name for name in FOLDERS if os.path.lexists(folder / name)):
+    for name in FOLDERS:
+        place = folder / name
+        if not os.path.lexists(place):
+            continue
+        if place.is_symlink() or not place.is_dir():
+            raise not_ours(place)
         inventory = place / INVENTORY
         ours = inventory.read_text(encoding="utf-8").splitlines() if inventory.exists() else []
-        strangers = [place / name for name in sorted(_files_in(place) - {INVENTORY, *ours})]
-        if place.is_symlink() or not place.is_dir():
-            strangers = [place]
-        if strangers:
-            raise not_ours(strangers[0])
+        if strangers := _files_in(place) - {INVENTORY, *ours}:
+            raise not_ours(place / min(strangers))
 
 
 def _move_in(draft: Path, folder: Path, spare: Path) -> None:
     """Put each thing of `draft` in `folder` or, on any failure, put all back as it was."""
     with ExitStack() as undo:
         for new in sorted(draft.iterdir()):
-            place, old = folder / new.name, spare / new.name
+            place = folder / new.name
+            old = spare / new.name
             if os.path.lexists(place):
                 place.rename(old)
                 undo.callback(old.rename, place)

@@ -26,7 +26,8 @@ def write_network(runtime: Path, weights: Path | None) -> None:
         print(str(reason).partition("\n")[0])
         print("So this site has only the first layer. Build again online, or with --weights DIR.")
         return
-    (folder := runtime / small_copy.FOLDER).mkdir()
+    folder = runtime / small_copy.FOLDER
+    folder.mkdir()
     for number, piece in enumerate(pieces):
         (folder / f"{number}.bin").write_bytes(piece)
     (folder / "README.txt").write_text(CREDIT, encoding="utf-8")

@@ -12,6 +12,7 @@ from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
 FORMULA_PIXELS = 19
+WRAP_INDENT = 2  # characters by which the rest of a long line is indented
 CODE_OR_LINK = re.compile(r"(<(?:a|code|pre|h\d|summary)\b.*?</(?:a|code|pre|h\d|summary)>)", re.S)
 UNTIL_GUESSED = re.compile(r"<details>\s*<summary>[^\n]*guess[^\n]*</summary>(.*?)</details>", re.S)
 
@@ -36,7 +37,8 @@ class _Renderer(IPythonRenderer):
     def heading(self, text: str, level: int, **_: object) -> str:
         """A link may name a heading as JupyterLab does, or as GitHub does."""
         words = html.unescape(re.sub("<.*?>", "", text)).replace(" ", "-").replace("’", "'")
-        name, on_github = html.escape(words), re.sub(r"[^\w-]", "", words.lower())
+        name = html.escape(words)
+        on_github = re.sub(r"[^\w-]", "", words.lower())
         second = f'<span id="{on_github}"></span>' if on_github != name else ""
         return f'<h{level} id="{name}">{second}{text}</h{level}>\n'
 
@@ -61,20 +63,25 @@ def link_to_install(page: str) -> str:
     """Make the words "installed course" a link."""
     pieces = CODE_OR_LINK.split(page)
     link = r'<a href="install.html">\g<0></a>'
-    pieces[::2] = [re.sub(r"installed\s+course", link, piece, count=1) for piece in pieces[::2]]
+    for place in range(0, len(pieces), 2):  # the pieces between those are code and links
+        pieces[place] = re.sub(r"installed\s+course", link, pieces[place], count=1)
     return "".join(pieces)
 
 
 def code_html(source: str, hidden: Collection[int] = (), python: bool = True) -> str:
     """Each line is a block, so that it can be hidden, or wrap under its own indent."""
-    lexer, lines = PythonLexer(stripnl=False), source.split("\n")
-    marked = highlight(source, lexer, HtmlFormatter(nowrap=True)) if python else html.escape(source)
-    blocks = "".join(
-        f'<span class="line{" drawing" * (number in hidden)}" '
-        f'style="--indent: {len(line) - len(line.lstrip()) + 2}ch">{coloured}\n</span>'
-        for number, (line, coloured) in enumerate(zip(lines, marked.split("\n"), strict=False))
-    )
-    return f'<pre class="code{" drawing" * (len(hidden) == len(lines))}">{blocks}</pre>\n'
+    lines = source.split("\n")
+    if python:
+        marked = highlight(source, PythonLexer(stripnl=False), HtmlFormatter(nowrap=True))
+    else:
+        marked = html.escape(source)
+    blocks = []
+    for number, (line, coloured) in enumerate(zip(lines, marked.split("\n"), strict=False)):
+        classes = "line drawing" if number in hidden else "line"
+        indent = len(line) - len(line.lstrip()) + WRAP_INDENT
+        blocks.append(f'<span class="{classes}" style="--indent: {indent}ch">{coloured}\n</span>')
+    classes = "code drawing" if len(hidden) == len(lines) else "code"
+    return f'<pre class="{classes}" translate="no">{"".join(blocks)}</pre>\n'
 
 
 def _draw(latex: str, inline: bool) -> str:

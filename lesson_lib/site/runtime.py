@@ -6,7 +6,6 @@ import shutil
 from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 from zipfile import ZipFile
 
 from lesson_lib.files import bundled
@@ -30,7 +29,8 @@ def write_runtime(folder: Path) -> list[str]:
         build = f"-0{digest(wheel.read_bytes())}-py3-"
         shutil.copyfile(wheel, folder / wheel.name.replace("-py3-", build))
     lock_file = folder / LOCK
-    packages = {entry["name"]: entry for entry in map(_entry, sorted(folder.glob("*.whl")))}
+    entries = [_entry(wheel) for wheel in sorted(folder.glob("*.whl"))]
+    packages = {str(entry["name"]): entry for entry in entries}
     lock = json.loads(lock_file.read_bytes()) | {"packages": packages}
     lock_file.write_text(json.dumps(lock, indent=1), encoding="utf-8")
     return list(packages)
@@ -49,7 +49,7 @@ def own_files() -> dict[str, bytes]:
     return files | {f"pooling_lessons-{version(NAME)}.dist-info/METADATA": about.encode()}
 
 
-def _entry(wheel: Path) -> dict[str, Any]:
+def _entry(wheel: Path) -> dict[str, object]:
     """The notebooks load every package, so only ours has to say what it depends on."""
     name, release, *_ = wheel.name.split("-")
     name = name.lower().replace("_", "-")

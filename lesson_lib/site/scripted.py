@@ -19,13 +19,16 @@ from lesson_lib.site.runtime import LOCK, NAME, PACKAGE, digest, lock_address
 from lesson_lib.site.sights import SIGHTS
 from lesson_lib.site.tools import run_in_pyodide
 
-FILES, EXPLORER = "page-files", "explorer"
+FILES = "page-files"
+EXPLORER = "explorer"
 SCRIPTS = "views/web/*.*", "exercises/guessing/*.js", "exercises/guessing/*.css", "site/web/*.*"
 PACKAGES = "numpy", NAME
 EXPLORER_SCRIPT = ["from lesson_lib.site.explorer_figure import ExplorerFigure as F; display(F())"]
-PNG = re.compile(r"data:image/png;base64,([\w+/=]+)")
+FILE_IN_PAGE = re.compile(r"data:(?:image/(png)|application/x-(ipynb)\+json);base64,([\w+/=]+)")
 # How much of each figure to record. The tour has to work without Python.
-TOUR_EFFORT, EXPLORER_EFFORT, LESSON_EFFORT = 8_000_000, 6_000_000, 1_500_000
+TOUR_EFFORT = 8_000_000
+EXPLORER_EFFORT = 6_000_000
+LESSON_EFFORT = 1_500_000
 MOST_RECORDERS = 4  # programs that record at once; each takes about 400 MB
 
 
@@ -37,7 +40,7 @@ def write_pages(site: Path, articles: list[Article], runtime: Path, repository: 
 
     modules = sorted(_imported(site / folder / "article.js"))
     for name, page in pages(articles, openings, modules=modules, **about).items():
-        (site / name).write_text(_with_pictures_apart(page, site), encoding="utf-8")
+        (site / name).write_text(_with_files_apart(page, site), encoding="utf-8")
 
     explorer = TEMPLATES.get_template("explorer.html").render(
         about,
@@ -123,13 +126,14 @@ def _python(runtime: Path, site: Path) -> Message:
     }
 
 
-def _with_pictures_apart(page: str, site: Path) -> str:
-    """Give each picture a file, so that the text does not wait for it."""
+def _with_files_apart(page: str, site: Path) -> str:
+    """Give each picture and notebook its own file, so that the text does not wait for it."""
 
     def store(found: re.Match[str]) -> str:
-        png = base64.b64decode(found[1])
-        name = f"{FILES}/{digest(png)}.png"
-        (site / name).write_bytes(png)
+        suffix = found[1] or found[2]
+        content = base64.b64decode(found[3])
+        name = f"{FILES}/{digest(content)}.{suffix}"
+        (site / name).write_bytes(content)
         return name
 
-    return PNG.sub(store, page)
+    return FILE_IN_PAGE.sub(store, page)

@@ -112,7 +112,8 @@ def _course_of(y: Array) -> str:
 def show_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> Still:
     """Lay rows out under a header. Floats are rounded to three digits."""
     table = [
-        [number(v) if isinstance(v, float) else str(v) for v in row] for row in (header, *rows)
+        [number(v) if isinstance(v, float | np.floating) else str(v) for v in row]
+        for row in (header, *rows)
     ]
     cell = '<{0} style="text-align: left">{1}</{0}>'.format
     body = "".join(

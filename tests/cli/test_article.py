@@ -10,7 +10,8 @@ from nbformat import v4
 
 from lesson_lib.files.bundled import NOTEBOOKS
 from lesson_lib.site import cells, figures
-from lesson_lib.site.article import STORED, Article, describe, embedded
+from lesson_lib.site.article import STORED, Article
+from lesson_lib.site.outputs import describe, embedded
 from lesson_lib.site.prose import markdown_html
 from lesson_lib.views import show_curves, show_grids, show_images
 from lesson_lib.workspace.lesson_copies import fresh_copy

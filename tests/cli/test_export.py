@@ -1,3 +1,4 @@
+import base64
 import html
 import re
 from pathlib import Path
@@ -9,6 +10,7 @@ import ziamath
 
 from lesson_lib.cli import main
 from lesson_lib.files.bundled import lessons
+from lesson_lib.site.export import pages, read_articles
 
 
 def read(path):
@@ -89,3 +91,15 @@ def test_export_replaces_its_own_pages_and_nobody_elses(publish, command):
     Path("site/index.html").write_text("my home page")
     assert "not from an earlier export" in command("export", "site", fails=True)
     assert read("site/index.html") == "my home page"
+
+
+def test_a_lesson_links_to_a_copy_for_colab_that_installs_the_course_and_has_no_outputs():
+    [tour, *_] = read_articles()
+    page = pages([tour], repository="https://example.org/me/course/")["index.html"]
+    text = base64.b64decode(re.search(r'ipynb\+json;base64,(.+?)" download="00_start', page)[1])
+    install, *cells = nbformat.reads(text.decode(), 4).cells
+    assert install.source.endswith("\n%pip install -q git+https://example.org/me/course")
+    assert len(cells) == len(tour.notebook.cells) and not any(one.get("outputs") for one in cells)
+    assert any(one.get("outputs") for one in tour.notebook.cells)
+    assert b".ipynb)" not in text
+    assert "Colab</summary>" not in pages([tour])["index.html"]

@@ -6,8 +6,8 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from lesson_lib.site.article import is_figure
 from lesson_lib.site.export import read_articles
+from lesson_lib.site.outputs import is_figure
 from tests.browser.painted import painted_cells as cells
 from tests.browser.readability import FAULTS
 from tests.site.hosting import watched_page

@@ -1,7 +1,7 @@
 // A browser moves a slider as soon as a finger lands on it, even if the finger is only scrolling.
 
 const SIDEWAYS_PIXELS = 6; // a finger that has gone this far sideways is dragging
-const THUMB_PIXELS = 16;
+const THUMB_PIXELS = 20;
 
 /**
  * Let a tap or a sideways drag move `input`, and leave a vertical swipe to the page.
