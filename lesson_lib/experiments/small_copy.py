@@ -11,6 +11,7 @@ from lesson_lib.core.arrays import Array
 from lesson_lib.experiments.resnet import Block, Filters, ResNet, first_filters
 
 FOLDER, PIECES, MEGABYTES = "resnet18", 13, 13
+BLOCKS = 8
 ONE_BYTE_FROM = 600_000  # weights in a layer; in smaller layers, one byte changes the answers
 
 fetched: ResNet | None = None  # so that every view of a page or a notebook shares one download
@@ -19,12 +20,16 @@ fetched: ResNet | None = None  # so that every view of a page or a notebook shar
 def pack(net: ResNet) -> list[bytes]:
     """Return the pieces of one .npz file. The first layer is bundled, and is left out."""
     arrays: dict[str, Any] = {"names": np.char.encode(net.names)}
-    layers = {f"{i}.{j}": one for i, block in enumerate(net.blocks) for j, one in enumerate(block)}
-    for name, layer in (layers | {"head": Filters(net.head, net.bias)}).items():
-        if layer:
-            arrays[f"{name}.weights"], arrays[f"{name}.scale"] = _rounded(layer.weights)
-            arrays[f"{name}.bias"] = layer.bias
-    np.savez_compressed(file := BytesIO(), **arrays)
+    layers = {"head": Filters(net.head, net.bias)}
+    for i, block in enumerate(net.blocks):
+        for j, filters in enumerate(block):
+            if filters:
+                layers[f"{i}.{j}"] = filters
+    for name, layer in layers.items():
+        arrays[f"{name}.weights"], arrays[f"{name}.scale"] = _rounded(layer.weights)
+        arrays[f"{name}.bias"] = layer.bias
+    file = BytesIO()
+    np.savez_compressed(file, **arrays)
     return [piece.tobytes() for piece in np.array_split(np.asarray(file.getbuffer()), PIECES)]
 
 
@@ -34,11 +39,13 @@ def unpack(pieces: list[bytes]) -> ResNet:
     def layer(name: str) -> Filters:
         return Filters(saved[f"{name}.weights"] * saved[f"{name}.scale"], saved[f"{name}.bias"])
 
-    blocks = [
-        Block(layer(f"{i}.0"), layer(f"{i}.1"), layer(f"{i}.2") if f"{i}.2.bias" in saved else None)
-        for i in range(8)
-    ]
-    return ResNet(first_filters(), blocks, *layer("head"), np.char.decode(saved["names"]).tolist())
+    blocks = []
+    for i in range(BLOCKS):
+        shortcut = layer(f"{i}.2") if f"{i}.2.bias" in saved else None
+        blocks.append(Block(layer(f"{i}.0"), layer(f"{i}.1"), shortcut))
+    head = layer("head")
+    names = np.char.decode(saved["names"]).tolist()
+    return ResNet(first_filters(), blocks, head.weights, head.bias, names)
 
 
 def fetch() -> Iterator[float | ResNet]:
@@ -59,7 +66,21 @@ def _rounded(weights: Array) -> tuple[Array, Array]:
     if weights.size < ONE_BYTE_FROM:
         return weights.astype(np.float16), np.ones(1, np.float32)
     scale = np.abs(weights).max(axis=(1, 2, 3), keepdims=True) / 127
-    return (weights / scale).round().astype(np.int8), scale
+    kernels = (weights / scale).reshape(-1, weights[0, 0].size)
+    whole = _round_keeping_sums(kernels).clip(-127, 127)
+    return whole.astype(np.int8).reshape(weights.shape), scale
+
+
+def _round_keeping_sums(rows: Array) -> Array:
+    """Round up the largest fractions of each row, as many as keep its sum nearest.
+
+    A 3×3 kernel reads nine similar numbers, so its sum matters more than any one weight.
+    """
+    whole = np.floor(rows)
+    fractions = rows - whole
+    rounded_up = fractions.sum(axis=1, keepdims=True).round()
+    ranks = np.argsort(np.argsort(-fractions, axis=1, kind="stable"), axis=1)
+    return np.where(ranks < rounded_up, whole + 1, whole)
 
 
 def _get(path: str) -> bytes:
