@@ -170,7 +170,8 @@ def test_the_network_opens_from_an_address_and_writes_one():
     page = Page(f"#{address}")
     assert page.reply["tab"] == "network" and page.address.startswith(address)
     assert page.spec == PoolSpec("avg", 3, 2, 1)
-    page.move("show the gradient", True)
+    page.ask("moved", ["forward or backward", "backward"])
+    page.move("More", True)
     page.move("shift", 3)
     assert {"gradient=true", "shift=3"} <= set(Page(page.address).address.split("&"))
 
@@ -185,7 +186,7 @@ def test_the_network_starts_with_its_trained_pooling():
 
 @pytest.mark.parametrize("tab", ["photo", "network"])
 def test_an_upload_is_there_after_back_and_is_missed_aloud_in_a_copied_link(tab):
-    page = Page(f"#{tab}=brick")
+    page = Page(f"#{tab}=brick&more=true")
     page.move("Upload", ["my cat.png", 300], bytes([10, 20, 30, 255]) * 300 * 300)
     link = page.address
     page.ask("opened", f"#{tab}=text")

@@ -50,7 +50,8 @@ def _resampling(length: int, step: float, shift: int) -> tuple[slice, Array]:
     centres = (length - 1) / 2 + (np.arange(SIDE) - (SIDE - 1) / 2 - shift) * step
     centres = centres.clip(0, length - 1)  # past the photo's edge, its last pixel repeats
     reach = max(step, 1)  # shrinking must blur as well, or fine detail would alias
-    first, stop = max(int(centres[0] - 2 * reach), 0), min(int(centres[-1] + 2 * reach) + 1, length)
+    first = max(int(centres[0] - 2 * reach), 0)
+    stop = min(int(centres[-1] + 2 * reach) + 1, length)
     distances = np.abs(np.arange(first, stop) - centres[:, np.newaxis]) / reach
     weights = np.where(
         distances < 1,

@@ -36,22 +36,28 @@ class Block(NamedTuple):
     second: Filters
     shortcut: Filters | None  # 1×1; only a block that halves the maps has one
 
+    @property
+    def stride(self) -> int:
+        return 2 if self.shortcut else 1
+
     def forward(self, x: Array) -> Array:
-        return self.activations(x)[-1]
+        _, _, y = self.activations(x)
+        return y
 
     def activations(self, x: Array) -> tuple[Array, Array, Array]:
         """Return x, and the result of each ReLU."""
-        stride = 2 if self.shortcut else 1
-        hidden = relu(convolve(x, self.first, stride))
-        skipped = convolve(x, self.shortcut, stride) if self.shortcut else x
+        hidden = relu(convolve(x, self.first, self.stride))
+        skipped = convolve(x, self.shortcut, self.stride) if self.shortcut else x
         return x, hidden, relu(convolve(hidden, self.second) + skipped)
 
     def backward(self, dy: Array, x: Array, hidden: Array, y: Array) -> Array:
         """Return dx. A ReLU passes the gradient only where its result was positive."""
-        stride, dy = 2 if self.shortcut else 1, dy * (y > 0)
+        dy = dy * (y > 0)
         d_hidden = convolve_backward(dy, self.second, hidden.shape) * (hidden > 0)
-        skipped = convolve_backward(dy, self.shortcut, x.shape, stride) if self.shortcut else dy
-        return convolve_backward(d_hidden, self.first, x.shape, stride) + skipped
+        dx = convolve_backward(d_hidden, self.first, x.shape, self.stride)
+        if self.shortcut:
+            return dx + convolve_backward(dy, self.shortcut, x.shape, self.stride)
+        return dx + dy
 
 
 class Prediction(NamedTuple):
@@ -125,13 +131,15 @@ def convolve(x: Array, filters: Filters, stride: int = 1) -> Array:
 
 def convolve_backward(dy: Array, filters: Filters, x_shape: Shape, stride: int = 1) -> Array:
     """Return dx: each cell of dy, times its filter, is added to the cells of its window."""
-    (channels, height, width), (count, _, _, size) = x_shape, filters.weights.shape
+    channels, height, width = x_shape
+    count, _, _, size = filters.weights.shape
     shares = _product(filters.weights.reshape(count, -1).T, dy)
     shares = shares.reshape(channels, size, size, *dy.shape[1:])
     dx = np.zeros((channels, height + size, width + size), shares.dtype)
     for i, j in np.ndindex(size, size):
         dx[:, i : i + height : stride, j : j + width : stride] += shares[:, i, j]
-    return dx[:, size // 2 :, size // 2 :][:, :height, :width]  # without the padding
+    padding = size // 2
+    return dx[:, padding : padding + height, padding : padding + width]
 
 
 def _product(matrix: Array, planes: Array) -> Array:

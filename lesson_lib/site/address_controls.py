@@ -24,7 +24,11 @@ SAID_ELSEWHERE = re.compile(
     """,
     re.VERBOSE,
 )
-SHORTER_KEYS = {"show_the_gradient": "gradient", "enlarge_the_result": "enlarge"}
+SHORTER_KEYS = {
+    "show_the_gradient": "gradient",
+    "forward_or_backward": "gradient",
+    "enlarge_the_result": "enlarge",
+}
 ON_ANY_TAB = ("gradient", "enlarge", "shift", "layout")  # a tab that lacks one takes no notice
 LONGEST_TEXT = 1000  # a longer paste stays out of a link, which still has what was read from it
 

@@ -5,14 +5,13 @@ import pytest
 
 from lesson_lib import PoolSpec, load_image
 from lesson_lib.experiments import resnet, small_copy
-from lesson_lib.experiments.backpropagation import backward, forward
+from lesson_lib.experiments.backpropagation import Backward, backward, forward
 from tests.experiments.record_gradients import RECORDED, fingerprint
 
 
 def passes(net, photo, spec, label=285):
-    *_, kept = forward(net, resnet.first_layer(resnet.prepare(load_image(photo))), spec)
-    *_, gradients = backward(net, kept, label)
-    return kept, gradients
+    kept = forward(net, resnet.first_layer(resnet.prepare(load_image(photo))), spec)
+    return kept, backward(kept, label)
 
 
 @pytest.mark.parametrize(
@@ -21,8 +20,17 @@ def passes(net, photo, spec, label=285):
 def test_the_gradients_are_pytorchs(trained_resnet, case, recorded):
     photo, label, *pooling = case
     _, gradients = passes(trained_resnet, photo, PoolSpec(*pooling), label)
-    for gradient, theirs in zip(gradients, recorded, strict=True):
+    ours = gradients.pooled, gradients.maps, gradients.photo
+    for gradient, theirs in zip(ours, recorded, strict=True):
         assert np.allclose(fingerprint(gradient), theirs, rtol=0, atol=1e-4 * theirs[0])
+
+
+def test_a_backward_pass_in_steps_gives_the_same_gradients(trained_resnet):
+    kept, at_once = passes(trained_resnet, "chelsea", resnet.AS_TRAINED)
+    in_steps = Backward(kept, 285)
+    while not in_steps.done:
+        in_steps.step()
+    np.testing.assert_equal(in_steps.result, at_once)
 
 
 @pytest.mark.parametrize("in_browser", [False, True])
@@ -39,6 +47,7 @@ def test_a_convolutions_backward_pass_is_its_transpose(size, stride, in_browser,
     assert np.isclose((dx * x).sum(), (dy * y).sum(), atol=1e-3)
 
 
+@pytest.mark.extra
 def test_the_sites_copy_is_small_and_keeps_the_lessons_percentages(trained_resnet):
     pieces = small_copy.pack(trained_resnet)
     assert round(sum(map(len, pieces)) / 1e6) == small_copy.MEGABYTES
@@ -49,4 +58,8 @@ def test_the_sites_copy_is_small_and_keeps_the_lessons_percentages(trained_resne
     for photo, spec in [*cases, ("camera", resnet.AS_TRAINED)]:
         x = resnet.prepare(load_image(photo)).astype(np.float32)
         exact, rounded = (net.probabilities(x, spec) for net in (trained_resnet, copy))
-        assert exact.argmax() == rounded.argmax() and np.abs(exact - rounded).max() < 0.025
+        assert exact.argmax() == rounded.argmax() and np.abs(exact - rounded).max() < 0.01
+        if spec in specs[:2]:  # the lessons' text gives these percentages
+            assert f"{exact.max():.0%}" == f"{rounded.max():.0%}"
+    padded_less = resnet.prepare(load_image("chelsea")), PoolSpec("max", 5, 2, 1)
+    assert copy.classify(*padded_less)[0].name == "Egyptian cat"

@@ -39,10 +39,25 @@ def test_each_tile_of_the_contact_sheet_is_its_own_channel():
     assert grey[step // 2 :: step, step // 2 :: step].tolist() == corners
 
 
-@pytest.mark.parametrize("x", [load_image("camera")[:60, :60] / 255, MAPS[3], MAPS[3] - 9])
-def test_a_photo_of_any_range_is_scaled_and_says_so(x):
-    view = widgets.explore_photo(x)
+@pytest.mark.parametrize("scale", [1 / 255, 16])
+def test_a_photo_of_any_range_is_scaled_and_says_so(scale):
+    view = widgets.explore_photo(load_image("camera")[:60, :60].astype(float) * scale)
+    assert pixels(view, "x map").ndim == 2
     assert pixels(view, "x map").max() == 255 and "Black is" in repr(view)
+
+
+@pytest.mark.parametrize("x", [MAPS[3], MAPS[3] - 9])
+def test_in_a_feature_map_zero_has_no_colour(x):
+    x = np.where(np.eye(40), 0, x)
+    opacity = pixels(widgets.explore_photo(x), "x map")[..., 3]
+    assert opacity.max() == 255 and not opacity.diagonal().any()
+
+
+@pytest.mark.parametrize("colours", [1, 3, 4])
+def test_a_photo_with_its_channels_last_is_shown_whole(colours):
+    view = widgets.explore_photo(np.full((32, 40, colours), 90, np.uint8))
+    assert view.y.shape == (8, 10, colours)
+    assert pixels(view, "x map").shape[:2] == (32, 40) and (pixels(view, "x map") == 90).all()
 
 
 def test_an_ordinary_photo_keeps_its_brightness():

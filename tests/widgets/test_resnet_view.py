@@ -7,8 +7,10 @@ from lesson_lib.experiments.resnet import AS_TRAINED, Block, Filters, ResNet
 from lesson_lib.views.encode import first_message, second_message, to_text
 from lesson_lib.widgets import explore_resnet
 from lesson_lib.widgets.resnet import ResNetView
+from lesson_lib.widgets.resnet.work import Weights
 
 AVERAGE = PoolSpec("avg", 3, 2, 1)
+WIDER = PoolSpec("max", 5, 2, 2)  # no result is stored for it
 
 
 @pytest.fixture(scope="module")
@@ -23,6 +25,11 @@ def toy():
     blocks = [Block(filters(16, n), filters(16, 16), filters(16, n, 1)) for n in (64, 16, 16)]
     head, names = rng.standard_normal((9, 16), np.float32), [f"thing {n}" for n in range(9)]
     return ResNet(resnet.first_filters(), blocks, head / 4, np.zeros(9, np.float32), names)
+
+
+@pytest.fixture(autouse=True)
+def nothing_shared(monkeypatch):
+    monkeypatch.setattr(Weights, "shared", None)
 
 
 @pytest.fixture
@@ -53,7 +60,7 @@ def best(net, spec=AS_TRAINED, photo="chelsea", shift=0):
 
 
 def lit(scene):
-    return {box.part: box[1:5] for box in scene.focus_at(scene.start).boxes}
+    return {box.part: box[1:5] for box in scene.marks}
 
 
 def test_the_trained_networks_answer_and_gradient(trained_resnet):
@@ -64,14 +71,41 @@ def test_the_trained_networks_answer_and_gradient(trained_resnet):
     assert "47% Egyptian cat" in repr(view) and "100% of cells get a gradient" in repr(view)
 
 
-def test_the_first_output_does_not_depend_on_saved_weights(toy, nothing_saved, monkeypatch):
-    without = ResNetView("chelsea", AS_TRAINED)
-    first = first_message(without.app.redraw())
-    assert "classes" not in rest(without).parts and "47 MB" in without.bars()[0][-1].label
-    monkeypatch.setattr(pretrained, "read_saved", lambda: toy)
+def answer(scene):
+    return scene.parts["classes"].texts[0]
+
+
+def controls(view):
+    return [control for bar in view.bars() for control in bar]
+
+
+def test_stored_results_need_no_network_and_other_settings_offer_it(nothing_saved):
     view = ResNetView("chelsea", AS_TRAINED)
+    scene = move(view, view.mode, "avg")
+    assert answer(scene) == "47% Egyptian cat" and "stored" in to_text(scene)
+    assert scene.resume_after is None and view.button not in controls(view)
+    move(view, view.shift, 1)
+    scene = rest(view)
+    assert "Download" in scene.caption and "47%" not in to_text(scene)
+    assert view.button in controls(view) and "47 MB" in view.button.label
+
+
+def test_the_other_controls_are_behind_more(toy):
+    view = ResNetView("chelsea", AS_TRAINED, toy)
+    assert controls(view) == [view.menu, view.mode, view.backward, view.sizes.opener]
+    move(view, view.sizes.opener, True)
+    labels = [control.label for control in view.bars()[1]]
+    assert labels == ["window", "stride", "padding", "shift", "map", "Upload"]
+
+
+def test_the_first_output_does_not_depend_on_saved_weights(toy, nothing_saved, monkeypatch):
+    without = ResNetView("chelsea", WIDER)
+    first = first_message(without.app.redraw())
+    assert "classes" not in rest(without).parts
+    monkeypatch.setattr(pretrained, "read_saved", lambda: toy)
+    view = ResNetView("chelsea", WIDER)
     assert first_message(view.app.redraw()) == first
-    assert rest(view).parts["classes"].texts[0] == best(toy) and view.button not in view.bars()[0]
+    assert answer(rest(view)) == best(toy, WIDER) and view.button not in controls(view)
 
 
 def test_the_button_downloads_with_progress_and_can_try_again(toy, nothing_saved, monkeypatch):
@@ -79,49 +113,63 @@ def test_the_button_downloads_with_progress_and_can_try_again(toy, nothing_saved
         yield 0.5
         raise pretrained.Unavailable("No connection.")
 
-    view = ResNetView("chelsea", AS_TRAINED)
+    view = ResNetView("chelsea", WIDER)
     rest(view)
     monkeypatch.setattr(pretrained, "read_in_steps", fail)
-    assert move(view, view.button, None).parts["rest"].texts == ["Downloading: 0%"]
+    assert move(view, view.button, None).caption.endswith(" 0%")
+    assert view.app.resume().caption.endswith(" 50%")
     assert rest(view).problem == "No connection."
+    assert view.button in controls(view) and view.button.label == "Try again"
     monkeypatch.setattr(pretrained, "read_in_steps", lambda: iter([0.5, toy]))
-    view.bars()
     move(view, view.button, None)
-    assert rest(view).parts["classes"].texts[0] == best(toy) and not view.app.drawn.problem
+    assert answer(rest(view)) == best(toy, WIDER) and not view.app.drawn.problem
+
+
+def test_two_figures_share_one_download(toy, nothing_saved, monkeypatch):
+    first, second = ResNetView("chelsea", WIDER), ResNetView("camera", WIDER)
+    rest(second)
+    monkeypatch.setattr(pretrained, "read_in_steps", lambda: iter([toy]))
+    move(first, first.button, None)
+    rest(first)
+    monkeypatch.delattr(pretrained, "read_in_steps")
+    assert answer(rest(second)) == best(toy, WIDER, "camera")
 
 
 def test_a_slider_moves_the_maps_at_once_and_the_answer_later(toy):
     view = ResNetView("chelsea", AS_TRAINED, toy, backward=True)
     view.app.redraw()
     scene = move(view, view.sizes.sizes["stride"][0], 4)
-    assert scene.parts["pooled"].labels[0].text == "28×28"
-    assert scene.parts["classes"].title == scene.parts["dx map"].title == "out of date…"
+    assert scene.parts["pooled"].footer[0] == "64×28×28"
+    assert scene.parts["classes"].footer[0] == scene.parts["dx"].footer[0] == "out of date"
+    assert not scene.parts["dx"].dots and "%" not in to_text(scene)
     move(view, view.shift, 5)
     scene = rest(view)
-    assert scene.parts["classes"].texts[0] == best(toy, PoolSpec("max", 3, 4, 1), shift=5)
-    assert scene.parts["dy map"].shape == (28, 28) and "out of date" not in to_text(scene)
+    assert answer(scene) == best(toy, PoolSpec("max", 3, 4, 1), shift=5)
+    assert scene.parts["pooled"].shape == (28, 28) and "out of date" not in to_text(scene)
 
 
 def test_pointing_lights_one_window_and_its_receptive_field(toy):
-    view = ResNetView("chelsea", AS_TRAINED, toy, backward=True)
+    view = ResNetView("chelsea", AS_TRAINED, toy)
     view.app.redraw()
-    for spot in ("dy map", 10, 20), ("dx map", 20, 40), ("photo", 40, 80):
+    for spot in ("map", 20, 40), ("photo", 40, 80):
         boxes = lit(scene := pick(view, *spot))
         assert boxes["pooled"] == (10, 20, 10, 20) and boxes["maps"] == (19, 39, 21, 41)
         assert boxes["photo"] == (35, 75, 45, 85)
     maps = resnet.first_layer(resnet.prepare(load_image("chelsea")))[62]
     values = np.array(scene.parts["x"].texts, float)
     assert np.allclose(values, maps[19:22, 39:42].ravel(), rtol=0.01)
-    assert np.flatnonzero(np.array(scene.parts["dx"].texts) != "0") == [values.argmax()]
-    assert lit(pick(view, "class map", 0, 0))["photo"] == (-3, -3, 217, 217)  # half of 435
+    assert float(scene.parts["y"].texts[0]) == values.max()
 
 
-def test_only_the_winners_are_lit_in_the_gradient(nothing_saved):
-    scene = ResNetView("camera", PoolSpec("max", 2), backward=True).app.redraw()
-    maps = resnet.first_layer(resnet.prepare(load_image("camera")))[62]
-    is_lit = scene.parts["dx map"].image.any(axis=-1)
-    assert is_lit.mean() == 0.25 and scene.parts["dx map"].title.startswith("25%")
-    assert np.isclose(maps[is_lit].sum(), pool2d(maps, PoolSpec("max", 2)).sum())
+def test_only_the_winners_have_a_dot(toy):
+    spec = PoolSpec("max", 2)
+    view = ResNetView("chelsea", spec, toy, backward=True)
+    view.app.redraw()
+    scene = pick(view, "map", 46, 36)
+    block = resnet.first_layer(resnet.prepare(load_image("chelsea")))[62, 40:52, 30:42]
+    has_dot = np.reshape(scene.parts["dx"].dots, block.shape) != 0
+    assert has_dot.sum() == 36 and scene.parts["dx"].footer[0].startswith("36 of 144")
+    assert np.isclose(block[has_dot].sum(), pool2d(block, spec).sum())
 
 
 def test_a_click_follows_another_class(toy):
@@ -129,8 +177,8 @@ def test_a_click_follows_another_class(toy):
     before = view.app.redraw()
     pick(view, "classes", 2, 0)
     after = rest(view)
-    assert before.parts["classes"].texts[2].partition(" ")[2] in after.notes[1]
-    for name in "class map", "dy map", "photo gradient":
+    assert before.parts["classes"].texts[2].partition(" ")[2] in after.caption
+    for name in "pooled", "photo gradient":
         assert (before.parts[name].image != after.parts[name].image).any()
 
 
@@ -145,16 +193,18 @@ def test_a_click_follows_another_class(toy):
     ],
 )
 def test_any_spec_can_be_set_and_every_corner_pointed_at(toy, spec):
-    view = ResNetView("chelsea", AS_TRAINED, toy, backward=True)
+    view = ResNetView("chelsea", AS_TRAINED, toy)
     view.app.redraw()
-    pick(view, "class map", 6, 6)
     view.spec = spec
     scene = view.app.redraw()
     assert scene.parts["classes"].texts[0] == best(toy, spec)
-    assert sorted(name for row in scene.narrow for name in row) == sorted(scene.parts)
-    for part in (part for part in scene.parts.values() if part.follows):
-        scene = pick(view, part.name, part.shape[0] - 1, part.shape[1] - 1)
-        assert lit(scene) and first_message(scene) and second_message(scene)
+    for backward in False, True:
+        move(view, view.backward, backward)
+        rest(view)
+        for corner in ("map", 0, 0), ("photo", 223, 223):
+            scene = pick(view, *corner)
+            assert lit(scene)["map"] and not scene.problem
+            assert first_message(scene) and second_message(scene)
 
 
 @pytest.mark.parametrize("spec", [PoolSpec("max", 30, 1), PoolSpec("avg", output_size=400)])
@@ -178,4 +228,4 @@ def test_another_photo_by_name_or_by_upload(toy):
 
 def test_it_saves_like_any_view(toy, tmp_path):
     explore_resnet(net=toy, backward=True).save(tmp_path / "view.svg")
-    assert "top classes" in (tmp_path / "view.svg").read_text(encoding="utf-8")
+    assert "fully connected" in (tmp_path / "view.svg").read_text(encoding="utf-8")
