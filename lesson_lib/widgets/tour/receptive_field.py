@@ -1,0 +1,66 @@
+"""How much of a photo one 3×3 filter sees, after more and more poolings."""
+
+import numpy as np
+
+from lesson_lib.core.arrays import Array
+from lesson_lib.experiments import resnet
+from lesson_lib.files.images import load_image
+from lesson_lib.phrases import counted
+from lesson_lib.views.pictures import picture, shrink
+from lesson_lib.views.scene import Arrow, Box, Focus, Part, Scene
+from lesson_lib.views.text import bold, size
+from lesson_lib.widgets.shared.app import App
+from lesson_lib.widgets.shared.widget import Widget, widget_for
+from lesson_lib.widgets.tour.pooling import pooled
+
+PHOTO_CELLS = 32
+EYE = 13, 9
+FILTER = 3
+MOST_POOLINGS = 3
+SIDE = 144  # pixels on the screen
+UNSEEN = 100  # the opacity, of 255, of what the filter does not see
+
+
+def receptive_field_scene() -> Scene:
+    photo = shrink(resnet.crop(load_image("chelsea")), PHOTO_CELLS).round().astype(np.uint8)
+    photos = []
+    maps = []
+    boxes = []
+    arrows = []
+    smaller = photo
+    for poolings in range(1, MOST_POOLINGS + 1):
+        smaller = pooled(smaller, layout="NHWC")
+        step = 2**poolings  # pixels for each cell of the pooled picture
+        top, left = (pixel // step - FILTER // 2 for pixel in EYE)
+        window = _square(f"pooled {poolings}", top, left, FILTER)
+        field = _square(f"photo {poolings}", top * step, left * step, FILTER * step)
+        title = f"sees {size([FILTER * step] * 2)} pixels"
+        photos.append(_lit(title, photo, field, SIDE))
+        maps.append(_lit("", smaller, window, SIDE / step))
+        maps[-1].footer = [f"after {counted(poolings, 'pooling')}", "a 3×3 filter"]
+        boxes += [window, field]
+        arrows.append(Arrow(field, window))
+    caption = f"After each pooling, the same {bold('3×3 filter')} sees more of the photo."
+    return Scene(
+        [photos, maps],
+        caption=caption,
+        marks=boxes,
+        start=(boxes[0].part, 0, 0),
+        explain=lambda part, cell: Focus([], arrows=arrows),
+        gap=16,
+    )
+
+
+def _square(part: str, top: int, left: int, side: int) -> Box:
+    return Box(part, top, left, top + side - 1, left + side - 1)
+
+
+def _lit(title: str, pixels: Array, seen: Box, side: float) -> Part:
+    opacity = np.full(pixels.shape[:2], UNSEEN, np.uint8)
+    opacity[seen.top : seen.bottom + 1, seen.left : seen.right + 1] = 255
+    return picture(seen.part, title, np.dstack([pixels, opacity]), side, (0, 255))
+
+
+def compare_receptive_fields() -> Widget:
+    """Show the receptive field of a 3×3 filter after 1, 2 and 3 poolings."""
+    return widget_for(App(list, receptive_field_scene))
