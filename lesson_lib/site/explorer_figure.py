@@ -24,7 +24,7 @@ from lesson_lib.widgets.shared.examples import EXAMPLE, example_x
 from lesson_lib.widgets.shared.inputs import PooledInputs
 from lesson_lib.widgets.shared.spec_controls import BASIC, SpecControls
 
-OPENING = "mode=max&pool_size=2&shape=4&gradient=false"
+OPENING = "mode=max&pool_size=2&shape=4&dy=tens&gradient=false"
 UPLOAD_IS_MISSING = (
     "This is a different photo. The link was made with an uploaded one, and a link cannot hold "
     "that. Press Upload to choose it again."
@@ -125,7 +125,8 @@ class ExplorerFigure(Figure):
             self._grid.inputs.x = x
         if not photo:
             self._grid.dys.clear()
-        if dy is not None:
+        names_dy = any(key.startswith("dy") for key in keys)
+        if dy is not None and (names_dy or not photo):
             self._grid.dys[dy.shape] = dy.astype(float)
         set_controls(self.app, given)
         if not photo:

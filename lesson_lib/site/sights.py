@@ -12,35 +12,35 @@ class Sight(NamedTuple):
 SIGHTS = [
     Sight(
         "2×2 max pooling",
-        "mode=max&pool_size=2&shape=4&gradient=false&cell=y[0,1]",
+        "mode=max&pool_size=2&shape=4&gradient=false&dy=tens&cell=y[0,1]",
         "Each 2×2 window keeps only its largest number.",
     ),
     Sight(
         "One cell wins every window",
-        "mode=max&pool_size=3&stride=1&x[2,2]=12&cell=x[2,2]",
+        "mode=max&pool_size=3&stride=1&x[2,2]=12&dy=tens&cell=x[2,2]",
         "12 is the largest number in all nine windows, so it gets the sum of all nine gradients.",
     ),
     Sight(
         "Average",
-        "mode=avg&pool_size=2&shape=4&cell=y[0,0]",
+        "mode=avg&pool_size=2&shape=4&dy=tens&cell=y[0,0]",
         "An average divides its gradient equally. Each of the four cells gets one quarter.",
     ),
     Sight(
         "Ties",
-        "mode=max&pool_size=2&ties=split&x=0,7,3,3;7,7,3,3&cell=y[0,0]",
+        "mode=max&pool_size=2&ties=split&x=0,7,3,3;7,7,3,3&dy=tens&cell=y[0,0]",
         "In the first window, three cells hold the largest number, 7. Here each gets one third of"
         " the gradient. PyTorch gives all of it to the first.",
     ),
     Sight(
         "When padding wins",
         "mode=max&pool_size=2&padding=1&border=zero&"
-        "x=-1,-2,-3,-4;-5,-6,-7,-8;-9,-1,-2,-3;-4,-5,-6,-7&cell=y[0,0]",
+        "x=-1,-2,-3,-4;-5,-6,-7,-8;-9,-1,-2,-3;-4,-5,-6,-7&dy=tens&cell=y[0,0]",
         "All of x is negative, so a zero of the padding wins every window at the edge. Those "
         "windows send no gradient to x.",
     ),
     Sight(
         "Adaptive bins",
-        "mode=avg&output_size=3&gradient=false&cell=y[1,1]",
+        "mode=avg&output_size=3&gradient=false&dy=tens&cell=y[1,1]",
         "You choose the output size. Five cells do not divide into three equal bins, so the "
         "middle bin is larger and overlaps the others.",
     ),

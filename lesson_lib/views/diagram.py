@@ -182,6 +182,9 @@ class Diagram:
             Arrow(source, box(self.dx, cell), number(self.shown.carried(edge)), source.hue)
             for source, edge in zip(sources, edges, strict=True)
         ]
+        target = box(self.dx, cell, None, "winner", palette.NEUTRAL)
+        if len(edges) > 1:  # a sum of several windows' gradients has no window's hue
+            sources.insert(0, target)
         lines = [sentences.arrived(self.shown, cell), sentences.backward(self.shown, cell)]
         return Focus(lines, [*sources, box(self.x, cell, style="cursor")], arrows)
 

@@ -4,7 +4,7 @@ Its windows are traced one at a time, when a sentence first asks for them.
 """
 
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import product
 
 import numpy as np
@@ -228,10 +228,15 @@ def layer_for(x: Array, spec: PoolSpec) -> Layer:
     return FORMULATIONS["loops"](spec)
 
 
+@cache
 def warm_up(formulation: str, backward: bool = True) -> None:
     """Run each kind of pooling once on a float64 plane, to compile its kernels."""
-    kinds = [{"mode": "max"}, {"mode": "avg"}, {"mode": "pnorm"}, *[{"ties": "split"}] * backward]
-    for kind in kinds if HAS_COMPILER else ():
+    if not HAS_COMPILER:
+        return
+    kinds = [{"mode": "max"}, {"mode": "avg"}, {"mode": "pnorm"}]
+    if backward:
+        kinds.append({"ties": "split"})
+    for kind in kinds:
         layer = FORMULATIONS[formulation](PoolSpec.from_dict({"pool_size": 3, "padding": 1} | kind))
         y = layer.forward(np.zeros((5, 5)))
         if backward:

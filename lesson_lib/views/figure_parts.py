@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 from matplotlib.patches import PathPatch
+from matplotlib.path import Path
 
 from lesson_lib.core.arrays import Array
 from lesson_lib.views import palette
@@ -96,7 +97,7 @@ def _tint(pen: Pen, cell: Rectangle, radius: float, tint: Tint) -> None:
         pen.fill_box(cell, radius, tint.hue, palette.PALE)
         if tint.share > 0:
             opacity = 0.4 if tint.share > 0.3 else 1  # the number lies on a tall band
-            pen.fill_box(_lowest(cell, tint.share), radius, tint.hue, opacity)
+            pen.fill(_lowest(cell, tint.share, radius), tint.hue, opacity)
 
 
 def _shade(pen: Pen, cell: Rectangle, radius: float, part: Part, level: float) -> None:
@@ -107,14 +108,14 @@ def _shade(pen: Pen, cell: Rectangle, radius: float, part: Part, level: float) -
         inner = Rectangle(cell.left + 1, cell.top + 1, cell.width - 2, cell.height - 2)
         pen.fill_box(inner, radius - 1, "white")
     if level and part.style == "column":
-        pen.fill_box(_lowest(cell, abs(level)), radius, hue, palette.STRONGEST)
+        pen.fill(_lowest(cell, abs(level), radius), hue, palette.STRONGEST)
     elif level:
         pen.fill_box(cell, radius, hue, abs(level) * palette.STRONGEST)
 
 
-def _lowest(cell: Rectangle, share: float) -> Rectangle:
+def _lowest(cell: Rectangle, share: float, radius: float) -> Path:
     height = max(cell.height * share, 2)
-    return cell._replace(top=cell.bottom - height, height=height)
+    return rounded(cell._replace(top=cell.bottom - height, height=height), radius, flat_top=True)
 
 
 def _draw_listing(pen: Pen, part: Part, frame: Rectangle) -> None:

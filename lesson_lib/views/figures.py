@@ -15,12 +15,13 @@ from lesson_lib.views.figure_parts import draw_part
 from lesson_lib.views.layout import MARGIN, Layout, Rectangle
 from lesson_lib.views.pen import FAINT, Pen, rounded, width_of
 from lesson_lib.views.routes import Route, dots_along, routes
-from lesson_lib.views.scene import Box, Focus, Point, Scene
+from lesson_lib.views.scene import Arrow, Box, Focus, Point, Scene
 from lesson_lib.views.text import BOLD, without_bold
 
 DPI = 72  # so that a point is one of the scene's pixels
 LARGE, SMALL, CHIP = 19, 12.5, 14  # sizes of text
 LEADING = 1.55  # a line's height, in multiples of its text's size
+SPLIT_AT = 0.65  # how far along its path a value splits
 NOTICE, NARROWEST_CAPTION = 26, 440
 TITLES: dict[str, dict[str, Any]] = {
     "plain": {},
@@ -147,20 +148,25 @@ def _draw_arrows(pen: Pen, layout: Layout, paths: list[Route], travelled: float 
         for line in trunk, *branches:
             for x, y in dots_along(layout, line):
                 pen.disc((x, y), 1.1, arrows[0].hue)
-        for branch in branches:
-            pen.fill(_head(branch, 9 if len(branches) == 1 else 7), arrows[0].hue)
-    taken: list[Array] = []
+        for line in branches or [trunk]:
+            pen.fill(_head(line, 7 if branches else 9), arrows[0].hue)
     for arrows, trunk, branches in (path for path in paths if path.arrows[0].text):
+        first = arrows[0]
         if travelled is None:
-            free = [at for at in trunk if all(np.hypot(*(at - one)) > 2 * CHIP for one in taken)]
-            taken.append(free[-1] if free else trunk[-1])
-            _draw_chip(pen, tuple(taken[-1]), arrows[0].text, arrows[0].hue)
-        elif travelled <= 0.5:
-            _draw_chip(pen, _along(trunk, 2 * travelled), arrows[0].text, arrows[0].hue)
+            _draw_chip(pen, _along(trunk, 0.5), first.text, first.hue)
+        elif not branches:
+            _draw_chip(pen, _along(trunk, travelled), first.text, first.hue)
+        elif travelled <= SPLIT_AT:
+            _draw_chip(pen, _along(trunk, travelled / SPLIT_AT), first.text, first.hue)
         else:
-            for arrow, branch in zip(arrows, branches, strict=True):
-                place = _along(branch, 2 * travelled - 1)
+            for arrow, target in zip(arrows, _targets(layout, arrows), strict=True):
+                way = np.linspace(trunk[-1], target.middle)
+                place = _along(way, (travelled - SPLIT_AT) / (1 - SPLIT_AT))
                 _draw_chip(pen, place, arrow.share or arrow.text, arrow.hue)
+
+
+def _targets(layout: Layout, arrows: list[Arrow]) -> list[Rectangle]:
+    return [outline for arrow in arrows if (outline := layout.outline(arrow.target))]
 
 
 def _along(line: Array, share: float) -> Point:
@@ -178,7 +184,7 @@ def _head(line: Array, length: float) -> Path:
 
 def _draw_chip(pen: Pen, centre: Point, text: str, hue: str) -> None:
     x, y = centre
-    radius = 1.0 * CHIP
+    radius = CHIP
     reach = max(CHIP * (width_of(text, True) + 0.6) / 2 - radius, 0)  # of a long number's chip
     for colour, size in ("white", radius + 1.5), (hue, radius):
         pen.disc((x - reach, y), size, colour)

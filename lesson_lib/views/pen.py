@@ -11,6 +11,7 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.path import Path
 from matplotlib.textpath import TextPath, text_to_path
 
+from lesson_lib.core.arrays import Array
 from lesson_lib.views import palette
 from lesson_lib.views.layout import Rectangle
 from lesson_lib.views.scene import Point
@@ -54,18 +55,20 @@ class Pen:
         self._paths, self._colours = [], []
 
 
-def rounded(box: Rectangle, radius: float) -> Path:
-    shape = _rounded_at_origin(box.width, box.height, min(radius, box.width / 2, box.height / 2))
+def rounded(box: Rectangle, radius: float, flat_top: bool = False) -> Path:
+    low = min(radius, box.width / 2, box.height if flat_top else box.height / 2)
+    shape = _rounded_at_origin(box.width, box.height, 0 if flat_top else low, low)
     return Path(shape + box[:2], ROUNDED)
 
 
 @lru_cache(maxsize=256)
-def _rounded_at_origin(width: float, height: float, radius: float) -> np.ndarray:
-    top_left = [(0, radius), (0, 0), (radius, 0)]
-    top_right = [(width - radius, 0), (width, 0), (width, radius)]
-    bottom_right = [(width, height - radius), (width, height), (width - radius, height)]
-    bottom_left = [(radius, height), (0, height), (0, height - radius)]
-    return np.array([*top_left, *top_right, *bottom_right, *bottom_left, (0, radius)])
+def _rounded_at_origin(width: float, height: float, high: float, low: float) -> Array:
+    """`high` and `low` are the radii of the upper and the lower corners."""
+    top_left = [(0, high), (0, 0), (high, 0)]
+    top_right = [(width - high, 0), (width, 0), (width, high)]
+    bottom_right = [(width, height - low), (width, height), (width - low, height)]
+    bottom_left = [(low, height), (0, height), (0, height - low)]
+    return np.array([*top_left, *top_right, *bottom_right, *bottom_left, (0, high)])
 
 
 @lru_cache(maxsize=2048)

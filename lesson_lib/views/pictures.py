@@ -15,7 +15,8 @@ SHARPNESS = 1.5  # pixels sent for each one on the screen
 SHADES = 51  # steps of opacity; more would only make the files larger
 THINNEST = 24  # a signal of one row stays visible
 LARGEST_GROWTH = 1.5  # padding can make a result any number of times larger than its input
-SHEET, SMALLEST_TILE, LARGEST_TILE = 272, 8, 68
+SHEET, SMALLEST_TILE, LARGEST_TILE = 256, 8, 64
+TILE_EDGE = (*palette.rgb(palette.NEUTRAL), 130)
 
 
 def shrink(pixels: Array, longest: float) -> Array:
@@ -91,22 +92,24 @@ def _shaded(strengths: Array, negative: Array, hue: str) -> Array:
 
 @np.errstate(all="ignore")
 def contact_sheet(name: str, title: str, maps: Array, ends: Array, original: Shape) -> Part:
-    """One tile for each of (C, H, W) maps, in reading order. `ends` is (C, 2): black and white.
+    """One tile for each of (C, H, W) maps, in reading order. `ends` is (C, 2): each one's range.
 
     The tiles are to scale with those of maps whose shape is `original`.
     """
     across = math.ceil(math.sqrt(len(maps)))
-    down, full = math.ceil(len(maps) / across), min(SHEET // across, LARGEST_TILE)
+    down = math.ceil(len(maps) / across)
+    full = min(SHEET // across, LARGEST_TILE)
     side = max(round(to_scale(full, maps.shape[1:], original)), SMALLEST_TILE)
-    black, white = ends.T
-    tiles = _bytes((shrink(maps.transpose(1, 2, 0), 2 * side) - black) / (white - black) * 255)
+    shades = shrink(maps.transpose(1, 2, 0), 2 * side) / np.abs(ends).max(axis=1)
     tall, wide = (max(2 * side * length // max(maps.shape[1:]), 8) for length in maps.shape[1:])
-    rows, cols = (np.arange(n) * length // n for n, length in zip((tall, wide), tiles.shape))  # noqa: B905
-    sheet = np.zeros((down * across, tall + 2, wide + 2, 2), np.uint8)  # grey, and opacity
-    sheet[: len(maps), 1:-1, 1:-1, 0] = tiles[rows][:, cols].transpose(2, 0, 1)
-    sheet[: len(maps), 1:-1, 1:-1, 1] = 255
-    pixels = np.concatenate(np.concatenate(sheet.reshape(down, across, *sheet.shape[1:]), 1), 1)
-    cell = wide / 2 + 1, tall / 2 + 1
+    rows = np.arange(tall) * shades.shape[0] // tall
+    cols = np.arange(wide) * shades.shape[1] // wide
+    shades = np.nan_to_num(shades[rows][:, cols].transpose(2, 0, 1)).clip(-1, 1)
+    tiles = np.zeros((down * across, tall + 6, wide + 6, 4), np.uint8)
+    tiles[: len(maps), 2:-2, 2:-2] = TILE_EDGE
+    tiles[: len(maps), 3:-3, 3:-3] = _shaded(np.abs(shades), shades < 0, palette.VALUE)
+    pixels = np.concatenate(np.concatenate(tiles.reshape(down, across, *tiles.shape[1:]), 1), 1)
+    cell = wide / 2 + 3, tall / 2 + 3
     return Part(name, title, (down, across), image=pixels, cell=cell, pickable=True, tiled=True)
 
 

@@ -12,6 +12,7 @@ from lesson_lib.views.scene import Arrow, Box
 
 LIFT = 26  # how far a path rises above its ends
 HIGHEST = 22  # a chip stays this far below the top of the figure
+LANE = 34  # between the chips of paths that cross one gap
 DOT_SPACING = 5.5
 
 
@@ -19,8 +20,8 @@ class Route(NamedTuple):
     """Arrows that leave one box for one part. Each line is an (N, 2) array of points."""
 
     arrows: list[Arrow]
-    trunk: Array  # from the source to a summit between the two parts
-    branches: list[Array]  # from there to each arrow's target
+    trunk: Array  # its middle point is a summit between the two parts
+    branches: list[Array]  # from the trunk's end into each target, if there are several
 
 
 def routes(layout: Layout, arrows: Sequence[Arrow]) -> list[Route]:
@@ -28,7 +29,14 @@ def routes(layout: Layout, arrows: Sequence[Arrow]) -> list[Route]:
     for arrow in arrows:
         if layout.outline(arrow.source) and layout.outline(arrow.target):
             bundles[arrow.source, arrow.target.part].append(arrow)
-    return [_route(layout, bundle) for bundle in bundles.values()]
+    gaps: dict[tuple[str, str], list[list[Arrow]]] = defaultdict(list)
+    for (source, target), bundle in bundles.items():
+        gaps[source.part, target].append(bundle)
+    return [
+        _route(layout, bundle, lane, len(crossing))
+        for crossing in gaps.values()
+        for lane, bundle in enumerate(crossing)
+    ]
 
 
 def dots_along(layout: Layout, line: Array) -> Array:
@@ -44,27 +52,31 @@ def dots_along(layout: Layout, line: Array) -> Array:
     return dots
 
 
-def _route(layout: Layout, arrows: list[Arrow]) -> Route:
+def _route(layout: Layout, arrows: list[Arrow], lane: int, lanes: int) -> Route:
     ends = [arrows[0].source, *(arrow.target for arrow in arrows)]
     source, *targets = filter(None, map(layout.outline, ends))
-    first, second = (layout.frames[end.part] for end in ends[:2])
+    start, end = np.array(source.middle), np.mean([target.middle for target in targets], axis=0)
+    first, second = (layout.frames[one.part] for one in ends[:2])
     side_by_side = first.right <= second.left or second.right <= first.left
     if side_by_side:
         x = (min(first.right, second.right) + max(first.left, second.left)) / 2
-        highest = min(one.middle[1] for one in (source, *targets))
-        y = max(highest - LIFT - 0.08 * abs(source.middle[0] - targets[0].middle[0]), HIGHEST)
+        lifted = min(start[1], end[1]) - LIFT - 0.08 * abs(start[0] - end[0])
+        y = max(end[1] - (lanes - 1) / 2 * LANE if lanes > 1 else lifted, HIGHEST) + lane * LANE
     else:
-        x = (source.middle[0] + targets[0].middle[0]) / 2 + LIFT / 3
+        x = (start[0] + end[0]) / 2 + LIFT / 3 + (lane - (lanes - 1) / 2) * LANE
         y = (min(first.bottom, second.bottom) + max(first.top, second.top)) / 2
 
-    def half(end: Rectangle, inset: float) -> Array:
-        across, down = end.middle
-        bend = np.array([(across + x) / 2, y] if side_by_side else [x, (down + y) / 2])
-        t = np.linspace(0, 1, 25)[:, np.newaxis]  # along a quadratic Bézier curve
-        return (1 - t) ** 2 * _rim(end, bend, inset) + 2 * t * (1 - t) * bend + t**2 * (x, y)
+    def to_summit(middle: Array, around: Rectangle | None) -> Array:
+        """A quadratic Bézier curve from a point, or from the rim of a box `around` it."""
+        bend = np.array([(middle[0] + x) / 2, y] if side_by_side else [x, (middle[1] + y) / 2])
+        origin = _rim(around, bend, 0.1) if around else middle
+        t = np.linspace(0, 1, 25)[:, np.newaxis]
+        return (1 - t) ** 2 * origin + 2 * t * (1 - t) * bend + t**2 * (x, y)
 
-    inset = 0.1 if len(targets) == 1 else 0.36
-    return Route(arrows, half(source, 0.1), [half(target, inset)[::-1] for target in targets])
+    splits = len(targets) > 1
+    falling = to_summit(end, None if splits else targets[0])[-2::-1]
+    branches = [np.linspace(end, _rim(target, end, 0.45), 9) for target in targets if splits]
+    return Route(arrows, np.vstack([to_summit(start, source), falling]), branches)
 
 
 def _rim(end: Rectangle, towards: Array, inset: float) -> Array:

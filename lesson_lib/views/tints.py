@@ -8,6 +8,8 @@ from lesson_lib.views import palette
 from lesson_lib.views.excerpt import Excerpt
 from lesson_lib.views.scene import Part
 
+MOST_SOLID = 9
+
 
 def tint_inputs(part: Part, shown: Excerpt, winners: bool) -> Part:
     """Each cell of x is pale in its window's hue, and solid if it wins."""
@@ -17,9 +19,10 @@ def tint_inputs(part: Part, shown: Excerpt, winners: bool) -> Part:
 
 
 def tint_outputs(part: Part, shown: Excerpt) -> Part:
-    """Each cell of y or dy has its window's hue. Where windows overlap, it waits to be solid."""
+    """Each cell of y or dy has its window's hue. Many solid cells would hide the current one."""
     hues = [palette.window_hue(*cell) for cell in part.cells()]
-    return replace(part, hues=hues, levels=[0 if shown.overlaps else 1] * len(hues))
+    solid = len(hues) <= MOST_SOLID and not shown.overlaps
+    return replace(part, hues=hues, levels=[1 if solid else 0] * len(hues))
 
 
 def tint_gradients(part: Part, shown: Excerpt) -> Part:

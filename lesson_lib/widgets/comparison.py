@@ -1,4 +1,4 @@
-"""compare_specs: two poolings of one input, with the cells that differ lit."""
+"""compare_specs: two poolings of one input, side by side."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
@@ -6,12 +6,10 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lesson_lib.core.arrays import Array, Shape, as_numbers
+from lesson_lib.core.arrays import Array, as_numbers
 from lesson_lib.core.spec import PoolSpec, with_layout_for
-from lesson_lib.core.traces import Cell
 from lesson_lib.phrases import counted, number
-from lesson_lib.views import loupe, palette, sentences
-from lesson_lib.views.diagram import Diagram
+from lesson_lib.views import loupe, palette
 from lesson_lib.views.excerpt import (
     COMPILED_FROM,
     Centre,
@@ -22,53 +20,32 @@ from lesson_lib.views.excerpt import (
     fits_as_numbers,
     warm_up,
 )
-from lesson_lib.views.scene import Box, Focus, Part, Scene, box, merge
-from lesson_lib.views.text import bold, size
+from lesson_lib.views.scene import CELL, Box, Scene, box
+from lesson_lib.views.sides import Sides, side_names
+from lesson_lib.views.text import size
 from lesson_lib.widgets.shared.app import App
 from lesson_lib.widgets.shared.controls import Control, names
+from lesson_lib.widgets.shared.examples import example_dy
 from lesson_lib.widgets.shared.inputs import Inputs
 from lesson_lib.widgets.shared.spec_controls import BASIC, SpecControls
 from lesson_lib.widgets.shared.widget import Widget, widget_for
 
-SUFFIXES = (" A", " B")
-CELL = 28
+LOUPE_SIDE = 6  # two loupes share the room of one
 
 
 def comparison_scene(
-    x: Array, sides: Sequence[tuple[str, PoolSpec]], backward: bool, centre: Centre = (0.5, 0.5)
+    x: Array, pair: Sequence[tuple[str, PoolSpec]], backward: bool, centre: Centre = (0.5, 0.5)
 ) -> Scene:
-    """`sides` is two (label, spec) pairs. The gradients are for a dy of ones."""
-    small = all([_fits(x, *side) for side in sides])  # noqa: C419 (either side may refuse)
-    first, second = excerpts = [
-        all_of(x, spec) if small else around(centre, x, spec, *both_passes(x, spec, None))
-        for _, spec in sides
-    ]
-    diagrams = {
-        label: Diagram(shown, backward=False, suffix=suffix, cell=CELL)
-        for (label, _), shown, suffix in zip(_told_apart(sides), excerpts, SUFFIXES, strict=True)
-    }
-    unequal = {"y": differences(first.y, second.y)}
-    notes = [_verdict(first.y, second.y, unequal["y"].sum())]
-    if backward:
-        unequal["dx"] = differences(first.dx, second.dx)
-        count = unequal["dx"].sum()
-        notes.append(f"dx differs in {counted(count, 'cell')}." if count else "dx is the same.")
-    rows, marks = [], []
-    for label, diagram in diagrams.items():
-        results = [diagram.y_grid("" if small else "y in the frame")]
-        results += [diagram.dx_grid("dx, if dy = 1")] * backward
-        for part, cells in zip(results, unequal.values(), strict=True):
-            marks += [box(part.name, cell, style="differs") for cell in part.cells() if cells[cell]]
-        rows.append(
-            [diagram.x_grid(f"{label}: {'input x' if small else 'x in the frame'}"), *results]
-        )
-    a = next(iter(diagrams.values()))
-    start = next(
-        (mark[:3] for mark in marks if (mark.part, mark.style) == (a.y, "differs")), a.middle
-    )
-    scene = Scene(rows, notes=notes, marks=marks, start=start, gap=34)
-    scene.explain = lambda part, cell: _explain(diagrams, part[:-2], cell)
-    return scene if small else _under_maps(scene, first, second, backward)
+    """`pair` is two (name, spec) pairs."""
+    (name, _), (other, _) = pair
+    titles = name, f"{other} again" if other == name else other
+    fitting = [_fits(x, *side) for side in pair]  # either side may refuse
+    if all(fitting):
+        shown = [all_of(x, spec, example_dy(spec.output_shape(x.shape))) for _, spec in pair]
+        return _as_numbers(Sides(titles, shown, CELL), backward, whole=True)
+    shown = [around(centre, x, spec, *both_passes(x, spec, None), LOUPE_SIDE) for _, spec in pair]
+    grids = _as_numbers(Sides(titles, shown, loupe.CELL), backward=False, whole=False)
+    return _under_maps(grids, titles, shown, backward)
 
 
 def differences(first: Array, second: Array) -> Array:
@@ -80,72 +57,46 @@ def differences(first: Array, second: Array) -> Array:
     return unequal
 
 
-def _fits(x: Array, label: str, spec: PoolSpec) -> bool:
+def _fits(x: Array, name: str, spec: PoolSpec) -> bool:
     try:
         return fits_as_numbers(x, spec)
     except ValueError as reason:
-        raise ValueError(f"in {label}, {reason}") from None
+        raise ValueError(f"with {name}, {reason}") from None
 
 
-def _told_apart(sides: Sequence[tuple[str, PoolSpec]]) -> Sequence[tuple[str, PoolSpec]]:
-    (label, first), (other, second) = sides
-    return (label, first), (f"{other} again" if other == label else other, second)
+def _as_numbers(sides: Sides, backward: bool, whole: bool) -> Scene:
+    left, right = sides.diagrams
+    first, second = left.shown, right.shown
+    scene = Scene(sides.rows(backward, "" if whole else " in the frame"), explain=sides.explain)
+    for part in scene.parts.values():
+        part.editable = part.editable and part.name.startswith("x")
+    if whole and first.y.shape == second.y.shape:
+        scene.steps = lambda: sides.steps(backward)
+    _, row, col = left.middle
+    if first.spec.mode == second.spec.mode:  # two modes differ almost everywhere, which is no news
+        unequal = differences(first.y, second.y)
+        flags = _flags(scene, [left.y, right.y], unequal)
+        notes = [_verdict(first.y, second.y, unequal.sum())]
+        if flags:
+            row, col = flags[0].top, flags[0].left
+        if backward:
+            unequal = differences(first.dx, second.dx)
+            flags += _flags(scene, [left.dx, right.dx], unequal)
+            count = unequal.sum()
+            notes.append(f"dx differs in {counted(count, 'cell')}." if count else "dx is the same.")
+        scene.marks, scene.notes = flags, [" ".join(notes)]
+    starts = [(one.dy if backward else one.y, row, col) for one in sides.diagrams]
+    scene.start = next(filter(scene.shows, starts))
+    return scene
 
 
-def _explain(diagrams: dict[str, Diagram], grid: str, cell: Cell) -> Focus | None:
-    """What each side says of the same cell of x, y or dx."""
-    focuses = [_explain_side(diagram, grid, cell) for diagram in diagrams.values()]
-    if not any(focuses):
-        return None
-    headed = (
-        merge(Focus([bold(label)]), focus or Focus(["This cell is not shown here."]))
-        for label, focus in zip(diagrams, focuses, strict=True)
-    )
-    return merge(*headed)
-
-
-def _explain_side(diagram: Diagram, grid: str, cell: Cell) -> Focus | None:
-    focus = diagram.explain(diagram.y if grid == "y" else diagram.x, cell)
-    if focus and grid == "dx":
-        lines = [sentences.backward(diagram.shown, cell)]
-        return Focus(lines, [*focus.boxes, box(diagram.dx, cell)])
-    return focus
-
-
-@np.errstate(invalid="ignore")
-def _under_maps(scene: Scene, a: Excerpt, b: Excerpt, backward: bool) -> Scene:
-    """Put pictures of both results, and of their difference, above the two loupes."""
-    shape = a.x.shape
-    framed = [
-        (loupe.value_map("x", a.x, shape), a.inputs),
-        (loupe.value_map("A: y", a.y, shape, b.y), a.outputs),
-        (loupe.value_map("B: y", b.y, shape, a.y), b.outputs),
+def _flags(scene: Scene, parts: list[str], unequal: Array) -> list[Box]:
+    return [
+        box(name, cell, style="differs")
+        for name in parts
+        for cell in scene.parts[name].cells()
+        if unequal[cell]
     ]
-    notes = [*scene.notes]
-    if a.y.shape == b.y.shape:
-        gap = np.subtract(a.y, b.y, dtype=float)
-        framed.append((_difference("y", gap, shape), a.outputs))
-        most = number(np.abs(gap).max())
-        notes.append(f"A − B is orange if positive, and pink if negative. max |A − B| = {most}.")
-    rows = [[part for part, _ in framed]]
-    if backward:
-        gradients = [loupe.signed_map("A: dx", a.dx, shape), loupe.signed_map("B: dx", b.dx, shape)]
-        rows.append([*gradients, _difference("dx", a.dx - b.dx, shape)])
-        framed += [(part, a.inputs) for part in rows[1]]
-    marks: list[Box] = [frame for part, block in framed for frame in loupe.frames(part, block)]
-    return replace(
-        scene,
-        rows=[*rows, *scene.rows],
-        marks=[*marks, *scene.marks],
-        notes=notes,
-        hint=loupe.HINT,
-        gap=24,
-    )
-
-
-def _difference(name: str, gap: Array, x_shape: Shape) -> Part:
-    part = loupe.signed_map(f"{name} gap", gap, x_shape, palette.COUNT)
-    return replace(part, title=f"{name}: A − B")
 
 
 def _verdict(first: Array, second: Array, count: int) -> str:
@@ -156,6 +107,37 @@ def _verdict(first: Array, second: Array, count: int) -> str:
     return "y is the same."
 
 
+@np.errstate(invalid="ignore")
+def _under_maps(
+    grids: Scene, titles: tuple[str, str], shown: list[Excerpt], backward: bool
+) -> Scene:
+    """Put pictures of both results, and of their difference, above the grids."""
+    first, second = shown
+    shape = first.x.shape
+    framed = [(loupe.value_map("x", first.x, shape), first.inputs)]
+    for title, one in zip(titles, shown, strict=True):
+        framed.append(
+            (loupe.value_map(f"{title}: y", one.y, shape, first.x, first.y, second.y), one.outputs)
+        )
+    notes = [*grids.notes]
+    if first.y.shape == second.y.shape:
+        gap = np.subtract(first.y, second.y, dtype=float)
+        difference = loupe.signed_map("difference", gap, shape, palette.COUNT)
+        framed.append((difference, first.outputs))
+        notes.append(
+            f"The difference is orange where “{titles[0]}” is larger, and pink where it is "
+            f"smaller. It is at most {number(np.abs(gap).max())}."
+        )
+    rows = [[part for part, _ in framed], *grids.rows]
+    if backward:
+        names = [f"{title}: dx" for title in titles]
+        rows.append(loupe.gradient_close_ups(dict(zip(names, shown, strict=True))))
+        notes.append(f"{loupe.DOTS} Here dy is 1 everywhere.")
+    frames = [frame for part, block in framed for frame in loupe.frames(part, block)]
+    marks = [*frames, *grids.marks]
+    return replace(grids, rows=rows, marks=marks, notes=notes, hint=loupe.HINT, gap=30)
+
+
 def compare_specs(
     x: ArrayLike,
     first: PoolSpec,
@@ -163,31 +145,38 @@ def compare_specs(
     *,
     controls: Collection[str] = (*BASIC, "more"),
     panels: Collection[str] = ("backward",),
+    play: bool = False,
 ) -> Widget:
-    """Pool x two ways, and light the cells that differ. `panels` takes "backward"."""
+    """Pool x two ways, side by side, and name each side by what differs.
+
+    `panels` takes "backward". With `play`, the steps repeat until the reader uses the figure.
+    """
     shape = as_numbers(x, "x").shape
     first, second = with_layout_for(first, shape), with_layout_for(second, shape)
     if first.layout != second.layout:
         raise ValueError("the two specs read x in different layouts. Give them the same one.")
-    inputs, backward = Inputs(x, lambda: first.layout), bool(names("panels", panels, ["backward"]))
-    sides = {"A": SpecControls(first, controls), "B": SpecControls(second, controls)}
-    labels = {name: Control("label", name) for name in sides}
-    for side in sides.values():
+    inputs = Inputs(x, lambda: first.layout)
+    backward = "backward" in names("panels", panels, ["backward"])
+    sides = [SpecControls(first, controls), SpecControls(second, controls)]
+    labels = [Control("label", "first pooling"), Control("label", "second pooling")]
+    for side in sides:
         side.layout.enabled = False
     if inputs.plane.size >= COMPILED_FROM:
         warm_up("loops")
 
     def bars() -> list[list[Control]]:
         rows = []
-        for name, side in sides.items():
+        for label, side in zip(labels, sides, strict=True):
             main, *more = side.bars()
-            rows += [[labels[name], *main], *more] if main else []
-        return [*rows, inputs.controls("presets" in side.shown)]
+            if main:
+                rows += [[label, *main], *more]
+        return [*rows, inputs.controls("presets" in sides[0].shown)]
+
+    def specs() -> list[PoolSpec]:
+        return [side.spec for side in sides]
 
     def scene() -> Scene:
-        named = [(name, side.spec) for name, side in sides.items()]
-        return comparison_scene(inputs.plane, named, backward, inputs.centre)
+        pair = list(zip(side_names(*specs()), specs(), strict=True))
+        return comparison_scene(inputs.plane, pair, backward, inputs.centre)
 
-    return widget_for(
-        App(bars, scene, inputs=inputs, specs=lambda: [one.spec for one in sides.values()])
-    )
+    return widget_for(App(bars, scene, inputs=inputs, specs=specs, autoplay=play))

@@ -31,6 +31,7 @@ from lesson_lib.views.excerpt import (
 )
 from lesson_lib.views.grids import SMALL_CELL
 from lesson_lib.views.scene import CELL, Part, Scene
+from lesson_lib.views.tints import tint_inputs
 from lesson_lib.widgets.shared.app import App
 from lesson_lib.widgets.shared.controls import Control, choice, names, slider
 from lesson_lib.widgets.shared.examples import EXAMPLE, example_x
@@ -58,17 +59,24 @@ def explorer_scene(
         cell = SMALL_CELL if max(map(len, shown.inputs)) > DENSE else CELL
         scene = _as_numbers(Diagram(shown, "backward" in panels, cell=cell), "unpool" in panels)
     else:
+        if x.size >= COMPILED_FROM:
+            warm_up("loops")  # every mode now, so that no slider waits for a kernel
         shown = around(centre, x, spec, *both_passes(x, spec, dy))
         scene = _as_heat_maps(Diagram(shown, "backward" in panels, cell=loupe.CELL))
+    if set(panels) == {"backward"} and scene.start:  # the figure is about the gradient
+        scene.start = "dy", *scene.start[1:]
     return replace(scene, notes=[*_notes(shown, panels, system), *scene.notes])
 
 
 def _notes(shown: Excerpt, panels: Collection[str], system: str) -> list[str]:
-    return [
-        *(sentences.size_formulas(shown.placed) if "formula" in panels else []),
-        *([sentences.gradient_totals(shown)] if "backward" in panels else []),
-        *([_framework_call(shown.spec, system)] if "call" in panels else []),
-    ]
+    notes = []
+    if "formula" in panels:
+        notes += sentences.size_formulas(shown.placed)
+    if "backward" in panels:
+        notes.append(sentences.gradient_totals(shown))
+    if "call" in panels:
+        notes.append(_framework_call(shown.spec, system))
+    return notes
 
 
 @lru_cache(maxsize=256)  # the search for a spelling takes longer than a small picture
@@ -93,7 +101,8 @@ def _unpooled(diagram: Diagram) -> Part:
     numbered = {cell: index for index, cell in enumerate(np.ndindex(shown.x.shape))}
     indices = [numbered.get(shown.window(output).winners[0], -1) for output in shown.touching]
     values = unpool(shown.y, np.reshape(indices, shown.y.shape), shown.x.shape)
-    return diagram.values("unpooled", "y, unpooled", values, cell=diagram.cell, link=diagram.x)
+    part = diagram.values("unpooled", "y, unpooled", values, cell=diagram.cell, link=diagram.x)
+    return tint_inputs(part, shown, winners=True)
 
 
 def _as_heat_maps(diagram: Diagram) -> Scene:
@@ -102,9 +111,10 @@ def _as_heat_maps(diagram: Diagram) -> Scene:
     maps = [loupe.value_map("x", x, shape, y), loupe.value_map("y", y, shape, x)]
     grids = [[diagram.x_grid("x in the frame"), diagram.y_grid("y in the frame")]]
     if diagram.backward:
-        maps += [loupe.signed_map("dx", shown.dx, shape), loupe.signed_map("dy", shown.dy, shape)]
+        maps += loupe.gradient_close_ups({"dx": shown})
         grids += [[diagram.dx_grid("dx in the frame"), diagram.dy_grid("dy in the frame")]]
-    return loupe.with_loupe(diagram, [maps, *grids])
+    scene = loupe.with_loupe(diagram, [maps, *grids])
+    return replace(scene, notes=[loupe.DOTS, *scene.notes]) if diagram.backward else scene
 
 
 class Explorer:
@@ -139,23 +149,27 @@ class Explorer:
 
     def bars(self) -> list[list[Control]]:
         if self._pasted not in (None, self.settings.spec):  # the sliders have moved on from it
-            self._pasted, self.paste.value = None, ""
+            self._pasted = None
+            self.paste.value = ""
         resizable = self._example is not None and self.inputs.array.shape == (self.side.value,) * 2
-        hidden = [self.side] * resizable + [self.system] * ("call" in self.panels)
-        own = [self.gradient] * ("gradient" in self.settings.shown)
+        hidden = [self.side] if resizable else []
+        if "call" in self.panels:
+            hidden.append(self.system)
+        own = [self.gradient] if "gradient" in self.settings.shown else []
         own += self.inputs.controls("presets" in self.settings.shown)
         main, *more = self.settings.bars(*own, hidden=hidden)
-        return [main + [self.paste] * ("paste" in self.settings.shown), *more]
+        if "paste" in self.settings.shown:
+            main = [*main, self.paste]
+        return [main, *more]
 
     def scene(self) -> Scene:
         panels = [name for name in self.panels if name != "backward"]
-        panels += ["backward"] * self.gradient.value
+        if self.gradient.value:
+            panels.append("backward")
         options = panels, self.system.value, self.inputs.centre
         return self.pooling.with_sheets(explorer_scene(*self.pooling.planes(), *options))
 
     def _prepare(self, x: Array) -> None:
-        if x.size >= COMPILED_FROM:
-            warm_up("loops")  # now, so that no slider ever waits for a kernel
         if x.ndim == 2 and max(x.shape) <= LONGEST_SIDE:
             self.side.value = len(x)
 

@@ -7,28 +7,28 @@ export const LINE = 19; // the height of a line of a title or a footer
 export const STACK_STEP = 6; // from one map of a stack to the next
 export const SMALLEST_TEXT = 11;
 const LETTER = 0.61; // the width of a digit or a letter of code, in ems
-const TEXT_WIDTH = 170; // a title wraps at this width, unless its part is wider
 const COLUMN_GAP = 30; // between the parts of a column, for an arrow
 const ruler = document.createElement("canvas").getContext("2d");
 
-/** A part's name above it and its lines below it. */
-export function partBlock(part, zoom, room, textWidth = TEXT_WIDTH * room.unit) {
+/** A part's name above it and its lines below it. They wrap at `textWidth`, or at its own width. */
+export function partBlock(part, zoom, room, textWidth) {
   const body = bodyOf(part, zoom, room);
   const widest = Math.min(Math.max(body.width, textWidth), room.width);
   const above = lines([part.title], part.highlighted ? "pl-title pl-accent" : "pl-title", widest, room);
   const below = footerLines(part.footer, widest, room);
   const labelsBelow = Math.max(0, ...part.labels.map(([[, y]]) => (y - 1) * body.height + 8));
   const placeBody = (left, top) => {
-    part.frame = { ...body, x: Math.round(left), y: Math.round(top) + body.reach, ...body.front };
+    const titleWidth = Math.max(0, ...above.map((line) => line.width));
+    part.frame = { ...body, ...body.front, x: Math.round(left), y: Math.round(top) + body.reach, titleWidth };
   };
   const picture = { width: body.width, height: body.height + labelsBelow, place: placeBody };
   return titled(above, picture, below, room, part.highlighted);
 }
 
-export function columnBlock(column, scene, zoom, room) {
-  const blocks = column.parts.map((name) => partBlock(scene.byName.get(name), zoom, room));
+export function columnBlock(column, scene, zoom, room, textWidth) {
+  const blocks = column.parts.map((name) => partBlock(scene.byName.get(name), zoom, room, textWidth));
   const width = Math.max(...blocks.map((block) => block.width));
-  const widest = Math.max(width, 120 * room.unit);
+  const widest = Math.max(width, textWidth, 120 * room.unit);
   const above = [
     ...lines([column.title], "pl-title pl-heading", widest, room),
     ...lines([column.subtitle], "pl-faint", widest, room),
@@ -75,12 +75,12 @@ function lines(texts, className, widest, { unit, family }) {
   const widthOf = (text) => ruler.measureText(text).width;
   const broken = [];
   for (const text of texts.filter(Boolean)) {
-    const [first, ...words] = text.split(" ");
+    const [first, ...words] = text.split(/(?<!·) /);
     broken.push(first);
     for (const word of words) {
       const longer = `${broken.at(-1)} ${word}`;
       if (widthOf(longer) <= widest) broken[broken.length - 1] = longer;
-      else broken.push(word);
+      else broken.push(word.replace("· ", ""));
     }
   }
   return broken.map((text) => ({ text, className, width: widthOf(text) }));

@@ -4,6 +4,7 @@ import { isGrid } from "./message.js";
 
 const LIFT = 26; // how far a path rises above its ends
 const HIGHEST = 22; // a chip stays this far below the top of the picture
+const LANE = 38; // between the chips of paths that cross one gap
 const DOT_SPACING = 5.5;
 const SAMPLES = 12; // points in each half of a path
 
@@ -35,37 +36,46 @@ export function spotAt(scene, x, y) {
 }
 
 /**
- * The paths of arrows that leave one box for one part: a trunk to a summit in the gap between the
- * two parts, and a branch from there into each target. Each is a list of points.
+ * The path of arrows that leave one box for one part. Its trunk passes a summit between the two
+ * parts. With several targets it ends among them, and a short branch goes into each.
+ * Where several `lanes` cross one gap, this is the one numbered `lane`.
  */
-export function route(scene, arrows) {
+export function route(scene, arrows, lane = 0, lanes = 1) {
   const source = outline(scene, arrows[0].source);
   const shown = arrows.filter((arrow) => outline(scene, arrow.target));
   if (!source || !shown.length) return null;
   const targets = shown.map((arrow) => outline(scene, arrow.target));
+  const start = middleOf(source);
+  const mean = (axis) => targets.reduce((sum, target) => sum + middleOf(target)[axis], 0) / targets.length;
+  const end = { x: mean("x"), y: mean("y") };
   const from = scene.byName.get(shown[0].source.name).frame;
   const to = scene.byName.get(shown[0].target.name).frame;
-  const middles = [source, ...targets].map(middleOf);
   const sideBySide = from.x + from.width <= to.x || to.x + to.width <= from.x;
-  let summit;
-  if (sideBySide) {
-    const x = (Math.min(from.x + from.width, to.x + to.width) + Math.max(from.x, to.x)) / 2;
-    const highest = Math.min(...middles.map((middle) => middle.y));
-    summit = { x, y: Math.max(highest - LIFT - 0.08 * Math.abs(middles[0].x - middles[1].x), HIGHEST) };
-  } else {
-    const y = (Math.min(from.y + from.height, to.y + to.height) + Math.max(from.y, to.y)) / 2;
-    summit = { x: (middles[0].x + middles[1].x) / 2 + LIFT / 3, y };
-  }
-  const half = (box, inset) => {
-    const middle = middleOf(box);
-    const bend = sideBySide
-      ? { x: (middle.x + summit.x) / 2, y: summit.y }
-      : { x: summit.x, y: (middle.y + summit.y) / 2 };
-    return curve(rim(box, bend, inset), bend, summit);
-  };
-  const inset = shown.length === 1 ? 0.1 : 0.36;
-  const branches = shown.map((arrow, at) => ({ arrow, points: half(targets[at], inset).reverse(), end: middles[at + 1] }));
-  return { start: middles[0], trunk: half(source, 0.1), summit, branches };
+  const summit = (sideBySide ? summitAcross : summitDown)(from, to, start, end, lane, lanes);
+  const bendFor = ({ x, y }) =>
+    sideBySide ? { x: (x + summit.x) / 2, y: summit.y } : { x: summit.x, y: (y + summit.y) / 2 };
+  const splits = targets.length > 1;
+  const last = splits ? end : rim(targets[0], bendFor(end), 0.1);
+  const rising = curve(rim(source, bendFor(start), 0.1), bendFor(start), summit);
+  const trunk = [...rising, ...curve(summit, bendFor(end), last).slice(1)];
+  const branches = shown.map((arrow, at) => ({ arrow, end: middleOf(targets[at]), tip: rim(targets[at], end, 0.45) }));
+  return { arrow: shown[0], start, end, summit, trunk, branches: splits ? branches : [] };
+}
+
+function summitAcross(from, to, start, end, lane, lanes) {
+  const x = (Math.min(from.x + from.width, to.x + to.width) + Math.max(from.x, to.x)) / 2;
+  const lifted = Math.min(start.y, end.y) - LIFT - 0.08 * Math.abs(start.x - end.x);
+  const first = lanes > 1 ? end.y - ((lanes - 1) / 2) * LANE : lifted;
+  return { x, y: Math.max(first, HIGHEST) + lane * LANE };
+}
+
+/** The title of the lower part lies in the gap, so the summit keeps to the right of it. */
+function summitDown(from, to, start, end, lane, lanes) {
+  const y = (Math.min(from.y + from.height, to.y + to.height) + Math.max(from.y, to.y)) / 2;
+  const lower = from.y > to.y ? from : to;
+  const straight = (start.x + end.x) / 2 + LIFT / 3 - ((lanes - 1) / 2) * LANE;
+  const first = lower.titleWidth ? lower.x + (lower.width + lower.titleWidth + LANE) / 2 : straight;
+  return { x: first + lane * LANE, y };
 }
 
 /** Evenly spaced points of a line, except those that would lie on a number. */

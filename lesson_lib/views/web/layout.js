@@ -8,6 +8,7 @@ const ROW_GAP = 16;
 const WIDE = 780; // in less room, a scene's `narrow` rows are used
 const SMALL_ZOOM = 0.72; // a row wraps if it does not fit at this zoom
 const LEAST_ZOOM = 0.3;
+const WIDEST_TITLE = 210;
 const FARTHEST_TITLE = 90;
 const STAGE_GAP = 26; // for an arrow
 
@@ -37,7 +38,7 @@ export function arrange(scene, surroundings) {
 function bestPlan(scene, rows, room) {
   const stages = new Map(rows.filter((row) => row.flow).map((row) => [row, stagesLine(scene, row, room)]));
   const planAt = (zoom) => {
-    const blocks = rows.map((row) => (row.flow ? [] : row.items.map((item) => blockOf(scene, item, zoom, room))));
+    const blocks = rows.map((row) => (row.flow ? [] : blocksOf(scene, row.items, zoom, room)));
     const gap = scene.gap * Math.min(zoom, 1.2);
     const lines = rows.flatMap((row, index) => stages.get(row) ?? rowLines(blocks[index], blocks, gap, room));
     const width = Math.max(0, ...lines.map((line) => line.width));
@@ -62,9 +63,14 @@ function largest(least, most, passes) {
   return low;
 }
 
-function blockOf(scene, item, zoom, room) {
-  if (item.parts) return columnBlock(item, scene, zoom, room);
-  return partBlock(scene.byName.get(item), zoom, room);
+/** In little room, titles wrap so that the row need not. */
+function blocksOf(scene, items, zoom, room) {
+  const textWidth = Math.min(Math.max(room.width / items.length - scene.gap, 84), WIDEST_TITLE * room.unit);
+  return items.map((item) =>
+    item.parts
+      ? columnBlock(item, scene, zoom, room, textWidth)
+      : partBlock(scene.byName.get(item), zoom, room, textWidth),
+  );
 }
 
 /** One line, in columns with the rows of equal length; or, if that is too wide, several even lines. */
@@ -119,7 +125,7 @@ function stagesLine(scene, { items, flow }, room) {
     if (fits(0.55)) return stagesAcross(blocksAt(largest(0.55, 1.3 * room.unit, fits), textWidth), flow, room);
   }
   const pictureWidth = Math.min(0.4 * room.width, 130);
-  const widest = Math.max(...blocksAt(1).map((block) => block.body.width));
+  const widest = Math.max(...blocksAt(1, 0).map((block) => block.body.width));
   return stagesDown(blocksAt(Math.min(1, pictureWidth / widest), 0.5 * room.width), flow, room);
 }
 

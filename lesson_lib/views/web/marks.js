@@ -5,6 +5,7 @@ import { dotsAlong, outline, route } from "./geometry.js";
 
 const GLIDE = 0.22; // the shares of a move's time in which the frame glides and the value travels
 const TRAVEL = 1 - GLIDE;
+const SPLIT = 0.35; // the share of that journey in which a value splits
 
 /** Draw frames. Those that `before` also had glide from there. Return where the solid ones are. */
 export function drawFrames(layer, scene, boxes, before = new Map(), milliseconds = 0) {
@@ -13,7 +14,8 @@ export function drawFrames(layer, scene, boxes, before = new Map(), milliseconds
     const pixels = outline(scene, box);
     if (!pixels || box.style === "pale" || box.style === "winner") continue;
     const { x, y, width, height } = pixels;
-    const rx = Math.min(0.18 * Math.min(...scene.byName.get(box.name).frame.cell) + 1, 10);
+    const part = scene.byName.get(box.name);
+    const rx = part.image ? 2 : Math.min(0.18 * Math.min(...part.frame.cell) + 1, 10);
     const frame = shape(layer, "rect", { ...pixels, rx, class: `pl-${box.style}`, "data-on": box.name });
     if (box.hue) frame.style.setProperty("--pl-hue", box.hue);
     if (box.style === "differs") drawFlag(layer, x + width - 3, y + 3);
@@ -42,58 +44,58 @@ export function drawArrows(layer, scene, arrows, milliseconds = 0) {
     const key = JSON.stringify([arrow.source, arrow.target.name]);
     bundles.set(key, [...(bundles.get(key) ?? []), arrow]);
   }
-  const paths = [...bundles.values()].map((bundle) => route(scene, bundle)).filter(Boolean);
-  const taken = [];
+  const all = [...bundles.values()];
+  const routeOf = (bundle) => {
+    const [{ source, target }] = bundle;
+    const beside = all.filter(([other]) => other.source.name === source.name && other.target.name === target.name);
+    return route(scene, bundle, beside.indexOf(bundle), beside.length);
+  };
+  const paths = all.map(routeOf).filter(Boolean);
   for (const path of paths) drawPath(layer, scene, path, milliseconds);
   for (const path of paths) {
-    const { text, hue, source } = path.branches[0].arrow;
+    const { text, hue, source } = path.arrow;
     if (!text) continue;
     const font = Math.min(Math.max(0.85 * scene.byName.get(source.name).frame.font, 12), 30);
-    const rest = freePlace(path, taken, 2 * font);
-    taken.push(rest);
     const chip = drawChip(layer, text, hue, font);
-    chip.setAttribute("transform", `translate(${rest.x} ${rest.y})`);
+    chip.setAttribute("transform", `translate(${path.summit.x} ${path.summit.y})`);
     if (!milliseconds) continue;
     chip.animate({ opacity: [0, 0, 1], offset: [0, 0.85, 1] }, 1.3 * milliseconds);
     travel(layer, path, font, milliseconds);
   }
 }
 
-function drawPath(layer, scene, { trunk, branches }, milliseconds) {
+function drawPath(layer, scene, { arrow, trunk, end, branches }, milliseconds) {
   const group = shape(layer, "g");
-  group.style.setProperty("--pl-hue", branches[0].arrow.hue);
-  const dots = [trunk, ...branches.map(({ points }) => points)].flatMap((line) => dotsAlong(scene, line));
+  group.style.setProperty("--pl-hue", arrow.hue);
+  const lines = [trunk, ...branches.map(({ tip }) => [end, tip])];
+  const dots = lines.flatMap((line) => dotsAlong(scene, line));
   const d = dots.map(({ x, y }) => `M${x.toFixed(1)} ${y.toFixed(1)}h0.01`).join("");
   shape(group, "path", { d, class: "pl-arrow" });
-  for (const { points } of branches) {
-    const [before, end] = points.slice(-2);
-    const degrees = (Math.atan2(end.y - before.y, end.x - before.x) * 180) / Math.PI;
-    const transform = `translate(${end.x} ${end.y}) rotate(${degrees}) scale(${branches.length > 1 ? 0.75 : 1})`;
+  for (const line of branches.length ? lines.slice(1) : lines) {
+    const [before, tip] = line.slice(-2);
+    if (Math.hypot(tip.x - before.x, tip.y - before.y) < 0.01) continue; // the trunk ends in this cell
+    const degrees = (Math.atan2(tip.y - before.y, tip.x - before.x) * 180) / Math.PI;
+    const transform = `translate(${tip.x} ${tip.y}) rotate(${degrees}) scale(${branches.length ? 0.8 : 1})`;
     shape(group, "path", { d: "M2 0l-9 4.5v-9z", transform, class: "pl-arrowhead" });
   }
   if (milliseconds) group.animate({ opacity: [0, 0, 1] }, 1.5 * GLIDE * milliseconds);
 }
 
-/** The summit or, if another chip is there, the nearest point of the trunk that is free. */
-function freePlace({ trunk, summit }, taken, distance) {
-  const isFree = (point) => taken.every((other) => Math.hypot(other.x - point.x, other.y - point.y) > distance);
-  return trunk.findLast(isFree) ?? summit;
-}
-
-/** The whole value goes to the summit. From there, each branch carries its share. */
-function travel(layer, { start, trunk, branches }, font, milliseconds) {
-  const duration = (TRAVEL * milliseconds) / 2;
-  const move = (chip, points, delay) => {
+/** The whole value goes along the trunk. From there, each branch carries its share. */
+function travel(layer, { arrow, start, end, trunk, branches }, font, milliseconds) {
+  const move = (chip, points, delay, duration) => {
     const frames = points.map(({ x, y }) => ({ transform: `translate(${x}px, ${y}px)`, opacity: 1 }));
     chip.style.opacity = 0;
     chip.classList.add("pl-moving");
     chip.animate(frames, { delay, duration, easing: "ease-in-out" }).onfinish = () => chip.remove();
   };
-  const { text, hue } = branches[0].arrow;
-  move(drawChip(layer, text, hue, font), [start, ...trunk.slice(1)], GLIDE * milliseconds);
-  for (const { arrow, points, end } of branches) {
-    const chip = drawChip(layer, arrow.share || arrow.text, hue, arrow.share ? Math.max(0.8 * font, 11) : font);
-    move(chip, [...points.slice(0, -1), end], GLIDE * milliseconds + duration);
+  const splitting = branches.length ? SPLIT * TRAVEL * milliseconds : 0;
+  const whole = drawChip(layer, arrow.text, arrow.hue, font);
+  move(whole, [start, ...trunk.slice(1, -1), end], GLIDE * milliseconds, TRAVEL * milliseconds - splitting);
+  for (const branch of branches) {
+    const { share, text, hue } = branch.arrow;
+    const piece = drawChip(layer, share || text, hue, Math.max(0.8 * font, 11));
+    move(piece, [end, branch.end], milliseconds - splitting, splitting);
   }
 }
 

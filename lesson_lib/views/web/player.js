@@ -2,6 +2,7 @@
 // `show(step)` draws a step, or the finished picture for null. `ask()` sends for the steps.
 
 import { button, element, iconButton } from "./dom.js";
+import { moveOnlySideways } from "./swipe.js";
 
 const STEP_MILLISECONDS = 1000; // of a long animation, at its usual speed
 const DOT_MILLISECONDS = 2200; // with few steps there is time to follow each value
@@ -26,7 +27,9 @@ export class Player {
     const many = element(this.root, "div", "pl-progress");
     button(many, "‹", "Previous step", () => this.stepBy(-1));
     button(many, "›", "Next step", () => this.stepBy(1));
-    this.scrubber = Object.assign(element(many, "input"), { type: "range", min: 0 });
+    const track = element(many, "div", "pl-track");
+    this.scrubber = Object.assign(element(track, "input"), { type: "range", min: 0 });
+    moveOnlySideways(track, this.scrubber);
     this.scrubber.setAttribute("aria-label", "Step");
     this.scrubber.addEventListener("input", () => this.pauseAt(this.scrubber.valueAsNumber));
     this.counter = element(many, "span", "pl-counter");

@@ -12,12 +12,18 @@ from urllib.parse import unquote
 
 import numpy as np
 
-from lesson_lib.core.arrays import Array
+from lesson_lib.core.arrays import Array, Shape
 from lesson_lib.core.fields import word
 from lesson_lib.core.spec import PoolSpec, changed_fields, shortest
 from lesson_lib.formulations.properties.grammar import spell
 from lesson_lib.views.excerpt import LONGEST_SIDE, place_for_drawing
-from lesson_lib.widgets.shared.examples import EXAMPLE, example_dy, example_x, with_value
+from lesson_lib.widgets.shared.examples import (
+    EXAMPLE,
+    example_dy,
+    example_x,
+    small_numbers,
+    with_value,
+)
 from lesson_lib.widgets.shared.inputs import PooledInputs
 
 LONGEST_ADDRESS = 20_000
@@ -25,13 +31,14 @@ LARGEST_DY = 4 * LONGEST_SIDE**2
 FIELDS = tuple(asdict(PoolSpec()))
 WORDS = {"true": True, "false": False, "none": None, "average": "avg"}
 TRACKING = re.compile(r"[?&](utm_\w+|\w+clid)=[^&]*")  # what mail and social sites add to a link
+TENS = "tens"
 GRID_KEY = re.compile(r"(x|dy)(\[.*)?")
 
 
 class PoolingInAddress(NamedTuple):
     spec: PoolSpec | None  # None if the address names no field
     x: Array
-    dy: Array | None  # None if it is the usual one
+    dy: Array | None  # None if the settings cannot work
 
 
 def split_address(address: str) -> dict[str, str]:
@@ -77,7 +84,7 @@ def write_pooling(pooling: PooledInputs) -> list[str]:
     with suppress(ValueError):  # settings that cannot work have no dy
         _, _, dy = pooling.planes()
         if dy.size <= LARGEST_DY:
-            pieces += _edits("dy", dy, example_dy(dy.shape))
+            pieces += _dy_pieces(dy)
     return pieces
 
 
@@ -95,10 +102,10 @@ def read_pooling(given: Mapping[str, str]) -> PoolingInAddress:
 
     dy = None
     if any(key.startswith("dy") for key in grids):
-        usual = example_dy(place_for_drawing(spec, x.shape).output_shape)
-        dy = _edited("dy", usual, grids)
-        if dy.shape != usual.shape:
-            raise ValueError(f"dy has shape {dy.shape}, and y has {usual.shape}.")
+        dy = _read_dy(place_for_drawing(spec, x.shape).output_shape, grids)
+    else:
+        with suppress(ValueError):  # the figure says why the settings cannot work
+            dy = small_numbers(place_for_drawing(spec, x.shape).output_shape)
     return PoolingInAddress(spec if fields else None, x, dy)
 
 
@@ -112,6 +119,26 @@ def read_number(text: str) -> float:
 def write_number(value: float) -> str:
     """Adding 0 turns −0 into 0. A plus sign, as in 1e+20, can become a space in a link."""
     return str(value + 0).removesuffix(".0").replace("+", "")
+
+
+def _dy_pieces(dy: Array) -> list[str]:
+    """An address that does not say dy=tens starts from the small numbers."""
+    from_small = _edits("dy", dy, small_numbers(dy.shape))
+    from_tens = _edits("dy", dy, example_dy(dy.shape))
+    names_cells = all(piece.startswith("dy[") for piece in from_tens)
+    if from_small and from_tens != from_small and names_cells:
+        return [f"dy={TENS}", *from_tens]
+    return from_small
+
+
+def _read_dy(shape: Shape, grids: Mapping[str, str]) -> Array:
+    if grids.get("dy") == TENS:
+        cells = {key: text for key, text in grids.items() if key != "dy"}
+        return _edited("dy", example_dy(shape), cells)
+    dy = _edited("dy", small_numbers(shape), grids)
+    if dy.shape != shape:
+        raise ValueError(f"dy has shape {dy.shape}, and y has {shape}.")
+    return dy
 
 
 def _edits(name: str, array: Array, usual: Array) -> list[str]:

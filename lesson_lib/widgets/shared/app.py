@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from lesson_lib.core.arrays import Array
 from lesson_lib.core.spec import SLIDING_FIELDS, PoolSpec
 from lesson_lib.core.traces import Cell
+from lesson_lib.views.excerpt import COMPILED_FROM, place_for_drawing
 from lesson_lib.views.scene import Part, Scene, Spot
 from lesson_lib.widgets.shared.controls import Control
 from lesson_lib.widgets.shared.inputs import Inputs, PooledInputs, inputs_under
@@ -130,11 +131,18 @@ class App:
             for words, value in control.alternatives():
                 control.value = value
                 with suppress(ValueError):
-                    self.scene()
+                    self._try_settings()
                     return f"{control.label} to {words}"
             return None
         finally:
             control.value = before
+
+    def _try_settings(self) -> None:
+        """A large plane takes long to pool, so its windows are only laid over it."""
+        if self.pooling and self.pooling.inputs.plane.size >= COMPILED_FROM:
+            place_for_drawing(self.pooling.settings.spec, self.pooling.inputs.plane.shape)
+        else:
+            self.scene()
 
 
 def pooling_app(

@@ -1,12 +1,14 @@
 """Numbers for the grids: ready-made ones, and ones that a learner types."""
 
 from collections.abc import Callable
+from math import prod
 
 import numpy as np
 
 from lesson_lib.core.arrays import Array, Shape
 from lesson_lib.files.images import BUNDLED
 
+MOST_TENS = 16
 EXAMPLE = [[3, 1, 4, 1, 5], [2, 0, 2, 6, 3], [5, 9, 3, 2, 1], [1, 4, 0, 7, 2], [6, 2, 3, 1, 8]]
 # What the photo menu offers, by the words shown. An address names the same values.
 PHOTOS = {name: name for name in BUNDLED} | {"feature maps of chelsea": "maps"}
@@ -44,10 +46,17 @@ def example_x(height: int, width: int) -> Array:
 
 
 def example_dy(shape: Shape, piece: Callable[[Array], Array] = np.asarray) -> Array:
-    """Small numbers that differ from their neighbours, so that each can be followed into dx.
+    """10, 20, 30 and so on, so that each can be followed into dx. A large dy has small numbers.
 
     `piece` slices an array of that shape, and only that much is made.
     """
+    if prod(shape) > MOST_TENS:
+        return small_numbers(shape, piece)
+    return piece(10.0 * np.arange(1, prod(shape) + 1).reshape(shape))
+
+
+def small_numbers(shape: Shape, piece: Callable[[Array], Array] = np.asarray) -> Array:
+    """Each differs from its neighbours. Saved addresses rely on these numbers."""
     pattern = np.array([1.0, 2, -1, 2, 5, 3, -2, 1, 4, 3, 6])
     places = [piece(np.broadcast_to(index, shape)) for index in np.indices(shape, sparse=True)]
     return pattern[np.ravel_multi_index(places, shape) % len(pattern)]
