@@ -22,7 +22,7 @@ def guess(form, keys):
 
 def read_a_cell(view, keys):
     """Tab past the controls to the picture, and move to a cell."""
-    picture = view.locator(".pl-stage svg")
+    picture = view.locator(".pl-stage > svg")
     tab_to(picture, keys, MOST_TABS + view.locator(".pl-controls > *").count())
     keys.press("ArrowRight")
     expect(picture.locator(".pl-cursor")).to_be_in_viewport(**SOON)

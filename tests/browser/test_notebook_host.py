@@ -40,6 +40,6 @@ def test_a_figure_is_hidden_once_its_server_has_stopped(browser, tmp_path):
         lab = Lab(browser, server)
         widget = show(lab, "explore()")
         expect(widget.svg).to_be_visible()
-    expect(lab.page.locator(".pl-stage svg")).to_be_hidden(**SOON)
+    expect(lab.page.locator(".pl-stage > svg")).to_be_hidden(**SOON)
     assert "Python" in lab.page.locator(".pl-view").evaluate(NOTICE)
     lab.page.context.close()

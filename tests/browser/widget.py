@@ -12,7 +12,7 @@ from lesson_lib.widgets import *"""
 class Widget:
     def __init__(self, output):
         self.root = output.locator(".pl-view")
-        self.svg = self.root.locator(".pl-stage svg")
+        self.svg = self.root.locator(".pl-stage > svg")
         self.caption, self.alert = self.root.locator(".pl-caption"), self.root.locator(".pl-alert")
         self.svg.wait_for(state="attached")
 
