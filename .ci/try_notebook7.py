@@ -25,14 +25,18 @@ class Notebook7(Lab):
         self.wait_until_idle()
 
 
+def shows_explorer(cell):
+    return cell["cell_type"] == "code" and "explore(" in cell["source"]
+
+
 def work_through_lesson(notebook):
     notebook.open(LESSON)
     notebook.run_all()
     cells = notebook.cells()
     for number, cell in enumerate(cells):
         if WIDGET_VIEW in str(cell.get("outputs")):
-            expect(notebook.output(number).locator("svg, .pg-form").first).to_be_visible()
-    explorer = next(n for n, cell in enumerate(cells) if "explore(" in cell["source"])
+            expect(notebook.output(number).locator(".pl-stage, .pg-form")).to_be_visible()
+    explorer = next(n for n, cell in enumerate(cells) if shows_explorer(cell))
     widget = Widget(notebook.output(explorer))
     widget.svg.focus()
     for key in ("m", "ArrowRight", "ArrowDown"):
@@ -53,5 +57,7 @@ with tempfile.TemporaryDirectory() as home:
     ):
         work_through_lesson(notebook)
         assert_keys_are_shared(notebook, show(notebook, "explore_properties()"))
-        assert notebook.page_errors == [], notebook.page_errors
+        # Notebook 7 raises one error of its own, while it loads its settings.
+        errors = [error for error in notebook.page_errors if "(reading 'schema')" not in error]
+        assert errors == [], errors
 print(f"{LESSON} ran in Notebook 7, and its figures kept their keys.")

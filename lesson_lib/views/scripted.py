@@ -5,6 +5,8 @@ can in a busy browser. So the traits live in a plain box, and anywidget only sta
 """
 
 import base64
+import json
+import re
 from functools import cache
 from pathlib import Path
 from typing import ClassVar
@@ -21,17 +23,27 @@ WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 Output = tuple[dict[str, object], dict[str, object]]  # a cell's data by MIME type, and its metadata
 
 
-@cache
-def module_url(path: Path) -> str:
-    """A script as an address. A notebook serves no files, so its imports become addresses too.
+def _imports(script: Path) -> list[Path]:
+    """What it imports as "./name.js": scripts in the same folder, or else in views/web."""
+    names = re.findall(r'"\./([\w-]+\.js)"', script.read_text(encoding="utf-8"))
+    beside = [script.with_name(name) for name in names]
+    return [path if path.exists() else WEB / path.name for path in beside]
 
-    "./name.js" is a script in the same folder, or else in views/web.
-    """
-    source = path.read_text(encoding="utf-8")
-    for other in [*path.parent.glob("*.js"), *WEB.glob("*.js")]:
-        specifier = f'"./{other.name}"'
-        if specifier in source:
-            source = source.replace(specifier, f'"{module_url(other)}"')
+
+@cache
+def sources_for(script: Path) -> dict[str, str]:
+    """A script and all that it needs, by name. Each comes after those that it imports."""
+    sources: dict[str, str] = {}
+    for imported in _imports(script):
+        sources |= sources_for(imported)
+    return sources | {script.name: script.read_text(encoding="utf-8")}
+
+
+def module_url(script: Path) -> str:
+    """A script as an address, with the addresses of its imports inside it."""
+    source = script.read_text(encoding="utf-8")
+    for imported in _imports(script):
+        source = source.replace(f'"./{imported.name}"', f'"{module_url(imported)}"')
     return f"data:text/javascript;base64,{base64.b64encode(source.encode()).decode()}"
 
 
@@ -39,7 +51,8 @@ class Starter(anywidget.AnyWidget):
     _esm = f'export {{ default }} from "{module_url(WEB / "starter.js")}";'  # so it loads once
 
     owner = traitlets.Unicode().tag(sync=True)
-    url = traitlets.Unicode().tag(sync=True)
+    # Names and sources, as JSON. A notebook serves no files.
+    scripts = traitlets.Unicode().tag(sync=True)
     css = traitlets.Unicode().tag(sync=True)
 
 
@@ -55,7 +68,8 @@ class Scripted(ipywidgets.VBox):
         super().__init__(_dom_classes=["pl-scripted"], **traits)
         sheets = [sheet for sheet in (self.STYLES, WEB / "notebook.css") if sheet]
         css = "".join(sheet.read_text(encoding="utf-8") for sheet in sheets)
-        self.children = [Starter(owner=self.model_id, url=module_url(self.SCRIPT), css=css)]
+        scripts = json.dumps(sources_for(self.SCRIPT))
+        self.children = [Starter(owner=self.model_id, scripts=scripts, css=css)]
 
     def close(self) -> None:
         close_whole(self)

@@ -3,6 +3,23 @@
 import { watchKernel } from "./kernel.js";
 import "./keys.js";
 
+const addresses = new Map(); // by source, so that all widgets share one copy of each script
+
+/** Give each script an address, which those after it import. Return the last one's address. */
+function linkScripts(sources) {
+  const linked = [];
+  for (let [name, source] of Object.entries(sources)) {
+    for (const earlier of linked) {
+      source = source.replaceAll(`"./${earlier.name}"`, `"${earlier.address}"`);
+    }
+    if (!addresses.has(source)) {
+      addresses.set(source, URL.createObjectURL(new Blob([source], { type: "text/javascript" })));
+    }
+    linked.push({ name, address: addresses.get(source) });
+  }
+  return linked.at(-1).address;
+}
+
 function addStyles(css) {
   const added = [...document.head.querySelectorAll("style.pl-styles")];
   if (added.some((style) => style.textContent === css)) return;
@@ -16,7 +33,7 @@ async function render({ model: starter, el }) {
   addStyles(starter.get("css"));
   const [owner, script] = await Promise.all([
     starter.widget_manager.get_model(starter.get("owner")),
-    import(starter.get("url")),
+    import(linkScripts(JSON.parse(starter.get("scripts")))),
   ]);
   const model = {
     get: (name) => owner.get(name),
