@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from lesson_lib.conventions.spellings import fixed_padding
-from lesson_lib.core.spec import PoolSpec, changed_fields, shortest
+from lesson_lib.core.spec import PoolSpec, shortest
 
 
 def pad_first(spec: PoolSpec, problem: str) -> str:
@@ -36,11 +36,23 @@ def pads_a_whole_window(spec: PoolSpec) -> bool:
 
 def lacking(spec: PoolSpec, *features: str) -> Iterator[str]:
     """Yield an obstacle for each of these features that the spec uses."""
-    used = {*changed_fields(spec), spec.layout, spec.mode}
-    if spec.output_size not in (None, (1, 1)):
-        used.add("adaptive")
-    if isinstance(spec.divisor, int):
-        used.add("number")
+    uses = {
+        "NHWC": spec.layout == "NHWC",
+        "NCHW": spec.layout == "NCHW",
+        "pnorm": spec.mode == "pnorm",
+        "adaptive": spec.output_size not in (None, (1, 1)),
+        "dilation": spec.dilation != (1, 1),
+        "ceil_mode": spec.ceil_mode,
+        "ties": spec.ties == "split",
+        "number": isinstance(spec.divisor, int),
+        "border": spec.border == "zero",
+    }
+    for feature in features:
+        if uses[feature]:
+            yield _obstacle(spec, feature)
+
+
+def _obstacle(spec: PoolSpec, feature: str) -> str:
     obstacles = {
         "NHWC": "It takes channels first, not layout='NHWC'. Transpose x, and use layout='NCHW'.",
         "NCHW": "It takes channels last, not layout='NCHW'. Transpose x, and use layout='NHWC'.",
@@ -55,7 +67,7 @@ def lacking(spec: PoolSpec, *features: str) -> Iterator[str]:
         f"{spec.divisor}.",
         "border": pad_first(spec, "Its max skips the padding, where border='zero' counts it"),
     }
-    yield from (obstacles[feature] for feature in features if feature in used)
+    return obstacles[feature]
 
 
 def global_max_splits(spec: PoolSpec) -> Iterator[str]:

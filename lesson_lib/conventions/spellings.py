@@ -3,10 +3,11 @@
 At stride 1, `same` is a fixed padding. Ceil mode is often just more padding after the data.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 from dataclasses import replace
+from functools import lru_cache
 from itertools import product
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from lesson_lib.core.fields import Pair
 from lesson_lib.core.geometry import Axis, named_padding
@@ -21,21 +22,30 @@ class Margin(NamedTuple):
     overhang: int = 0  # how far ceil mode's last window can go beyond the padding
 
 
+Item = TypeVar("Item")
 Placement = tuple[str | list[int] | list[Pair] | tuple[Pair, Pair], bool]  # padding and ceil mode
 
 
-def spellings(spec: PoolSpec) -> Iterator[PoolSpec]:
-    """Yield specs that give the same y and dx as `spec` on every x, the closest first."""
+@lru_cache(maxsize=256)  # a model repeats its poolings, and each is asked for in several systems
+def spellings(spec: PoolSpec) -> tuple[PoolSpec, ...]:
+    """The specs that give the same y and dx as `spec` on every x, the closest first."""
     spec = _without_idle_settings(spec)
     if spec.padding == "full" and (margins := _margins(spec)):  # no other system has the word
         spec = replace(spec, padding=[(margin.before, margin.after) for margin in margins])
     divisors = (spec.divisor, "real", "padded", "window") if spec.mode == "avg" else ["real"]
     borders = (spec.border, "skip")
+    candidates = _distinct(
+        replace(spec, padding=padding, ceil_mode=ceil_mode, divisor=divisor, border=border)
+        for (padding, ceil_mode), divisor, border in product(
+            _placements(spec), _distinct(divisors), _distinct(borders)
+        )
+    )
     wanted = meaning(spec)
-    for (padding, ceil_mode), divisor, border in product(_placements(spec), divisors, borders):
-        other = replace(spec, padding=padding, ceil_mode=ceil_mode, divisor=divisor, border=border)
-        if meaning(other) == wanted:
-            yield other
+    return tuple(candidate for candidate in candidates if meaning(candidate) == wanted)
+
+
+def _distinct(items: Iterable[Item]) -> list[Item]:
+    return list(dict.fromkeys(items))
 
 
 def _without_idle_settings(spec: PoolSpec) -> PoolSpec:

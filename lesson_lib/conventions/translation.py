@@ -52,5 +52,10 @@ def call_for(spec: PoolSpec, system: str) -> Call:
 
 def closest_spelling(spec: PoolSpec, system: System) -> tuple[PoolSpec, list[str]]:
     """The equivalent spec that has the fewest obstacles in `system`, and those obstacles."""
-    closest = min(spellings(spec), key=lambda spelling: len(list(system.obstacles(spelling))))
-    return closest, list(system.obstacles(closest))
+    tried = []
+    for spelling in spellings(spec):
+        obstacles = list(system.obstacles(spelling))
+        if not obstacles:
+            return spelling, []
+        tried.append((spelling, obstacles))
+    return min(tried, key=lambda attempt: len(attempt[1]))

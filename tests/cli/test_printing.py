@@ -53,6 +53,7 @@ def test_a_closed_pipe_stops_nothing(monkeypatch, arguments, file):
 
 
 @pytest.mark.parametrize("argument", ["--help", "progress"])
+@pytest.mark.extra
 def test_python_itself_says_nothing_of_a_closed_pipe(monkeypatch, argument):
     monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)
     command = [sys.executable, "-m", "lesson_lib.cli", argument, NAME]

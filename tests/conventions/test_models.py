@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given, settings
 from numpy.testing import assert_allclose
 
-from lesson_lib import PoolSpec, pool2d
+from lesson_lib import FORMULATIONS, PoolSpec
 from lesson_lib.conventions import read_layer, read_model
 from lesson_lib.conventions.models import ModelLayer, remarks
 from tests.strategies import TIES, problems
@@ -185,11 +185,19 @@ def test_a_port_does_not_need_a_setting_that_changes_no_number(spec, size):
     assert "needs" not in said(spec, size, "caffe")
 
 
-@settings(max_examples=60)
-@given(problems(palettes=[TIES]))
-def test_a_call_that_a_remark_offers_gives_the_same_y(problem):
-    spec, x, _ = problem
-    for remark in remarks(ModelLayer(spec, x.shape, None, "caffe")):
-        if call := re.search(r"it (?:needs|is) (\w+\..*)", remark):
-            offered = replace(read_layer(call[1]), layout=spec.layout)
-            assert_allclose(pool2d(x, offered), pool2d(x, spec), err_msg=remark)
+def in_numpy(x, spec):
+    return FORMULATIONS["dispatch"](spec, backend="numpy").forward(x)
+
+
+@pytest.mark.parametrize("examples", [10, pytest.param(60, marks=pytest.mark.long)])
+def test_a_call_that_a_remark_offers_gives_the_same_y(examples):
+    @settings(max_examples=examples)
+    @given(problems(palettes=[TIES]))
+    def holds(problem):
+        spec, x, _ = problem
+        for remark in remarks(ModelLayer(spec, x.shape, None, "caffe")):
+            if call := re.search(r"it (?:needs|is) (\w+\..*)", remark):
+                offered = replace(read_layer(call[1]), layout=spec.layout)
+                assert_allclose(in_numpy(x, offered), in_numpy(x, spec), err_msg=remark)
+
+    holds()

@@ -90,10 +90,14 @@ def through_jax(jax, forward, x, dy):
 FIRST = st.just("first")
 
 
-@settings(max_examples=300)
-@given(problem=translatable("pytorch", layout=st.just("NCHW"), ties=FIRST))
-def test_pytorch_computes_the_spec(in_pytorch, problem):
-    check("pytorch", problem, in_pytorch)
+@pytest.mark.parametrize("examples", [40, pytest.param(300, marks=pytest.mark.long)])
+def test_pytorch_computes_the_spec(in_pytorch, examples):
+    @settings(max_examples=examples)
+    @given(problem=translatable("pytorch", layout=st.just("NCHW"), ties=FIRST))
+    def holds(problem):
+        check("pytorch", problem, in_pytorch)
+
+    holds()
 
 
 @settings(max_examples=100)

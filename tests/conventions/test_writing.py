@@ -85,23 +85,29 @@ def test_every_obstacle_is_listed():
         to_framework(PoolSpec("pnorm", dilation=2), "flax")
 
 
-@settings(max_examples=150)
-@given(problems(palettes=[TIES]))
-def test_a_written_call_reads_back_as_the_same_pooling(problem):
-    spec, x, dy = problem
-    for system, ties in product(WRITERS, ("first", "split")):
-        ours = FORMULATIONS["loops"](replace(spec, ties=ties))
-        try:
-            op, arguments = call_for(ours.spec, system)
-        except ValueError as error:
-            assert "has no single call" in str(error)
-            continue
-        theirs = FORMULATIONS["loops"](from_framework(system, op, **arguments))
-        assert_allclose(theirs.forward(x), ours.forward(x))
-        assert_allclose(theirs.backward(dy), ours.backward(dy))
-        assert read_layer(to_framework(ours.spec, system)) == theirs.spec
-        if system == "nntrainer":
-            assert PropertyPool(to_framework(ours.spec, system)).spec == theirs.spec
+@pytest.mark.parametrize("examples", [20, pytest.param(150, marks=pytest.mark.long)])
+def test_a_written_call_reads_back_as_the_same_pooling(examples):
+    @settings(max_examples=examples)
+    @given(problems(palettes=[TIES]))
+    def holds(problem):
+        spec, x, dy = problem
+        for system, ties in product(WRITERS, ("first", "split")):
+            ours = FORMULATIONS["dispatch"](replace(spec, ties=ties), backend="numpy")
+            try:
+                op, arguments = call_for(ours.spec, system)
+            except ValueError as error:
+                assert "has no single call" in str(error)
+                continue
+            theirs = FORMULATIONS["dispatch"](
+                from_framework(system, op, **arguments), backend="numpy"
+            )
+            assert_allclose(theirs.forward(x), ours.forward(x))
+            assert_allclose(theirs.backward(dy), ours.backward(dy))
+            assert read_layer(to_framework(ours.spec, system)) == theirs.spec
+            if system == "nntrainer":
+                assert PropertyPool(to_framework(ours.spec, system)).spec == theirs.spec
+
+    holds()
 
 
 def windows_along_a_row(spec, length):
@@ -123,6 +129,7 @@ def windows_along_a_row(spec, length):
     [{"mode": "max", "border": "zero"}]
     + [{"mode": "avg", "divisor": divisor} for divisor in ("real", "padded", "window", 3)],
 )
+@pytest.mark.extra
 def test_other_spellings_place_the_same_windows_on_every_length(counting, ceil_mode):
     paddings = ["same", "same_lower", "full", 0, (0, 1), (0, (0, 1)), (0, (1, 0)), (0, (0, 2))]
     for size, stride, padding in product((1, 2, 3), (1, 2, 3), paddings):

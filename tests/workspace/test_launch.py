@@ -52,6 +52,7 @@ def test_questions_and_slips_start_nothing(flags, capsys, arguments, code, answe
     assert not flags and not Path("my-lessons").exists()
 
 
+@pytest.mark.extra
 def test_a_busy_port_moves_the_server_which_keeps_its_token_and_loopback(tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as busy:
         port = busy.getsockname()[1]

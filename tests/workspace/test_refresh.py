@@ -13,6 +13,7 @@ def write_notebook(path, *sources):
     return path
 
 
+@pytest.mark.extra
 def test_refreshing_twice_stores_the_same_bytes(tmp_path, command):
     prints = "print(6, flush=True); print(7)"
     path = write_notebook(tmp_path / "a.ipynb", "import ipywidgets; ipywidgets.Box()", prints)
@@ -25,6 +26,7 @@ def test_refreshing_twice_stores_the_same_bytes(tmp_path, command):
     assert [output.text for output in printed] == ["6\n7\n"]
 
 
+@pytest.mark.extra
 def test_a_notebook_that_fails_is_left_as_it_was(tmp_path, command):
     path = write_notebook(tmp_path / "a.ipynb", "1 / 0")
     before = path.read_bytes()
@@ -32,6 +34,7 @@ def test_a_notebook_that_fails_is_left_as_it_was(tmp_path, command):
     assert path.read_bytes() == before
 
 
+@pytest.mark.extra
 def test_an_edit_saved_meanwhile_is_kept(tmp_path, command):
     path = write_notebook(tmp_path / "a.ipynb", "with open('a.ipynb', 'w') as f: f.write('edit')")
     assert "changed while it ran" in command("refresh", path, fails=True)
@@ -39,6 +42,7 @@ def test_an_edit_saved_meanwhile_is_kept(tmp_path, command):
 
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows has no such modes, and restricts links")
+@pytest.mark.extra
 def test_a_link_and_the_files_mode_survive(tmp_path, command):
     path, link = write_notebook(tmp_path / "a.ipynb", "6 * 7"), tmp_path / "link.ipynb"
     path.chmod(0o640)
@@ -79,6 +83,7 @@ def test_a_learners_saved_verdict_is_never_erased(tmp_path, command):
     assert path.read_bytes() == before
 
 
+@pytest.mark.extra
 def test_a_verdict_stored_in_the_course_itself_is_refreshed(publish, command):
     path = write_checked(publish("15_training"))
     command("refresh", path)

@@ -50,5 +50,6 @@ def saved_and_loaded(home):
     return json.loads(subprocess.check_output(command, cwd=home, env=os.environ | private))
 
 
+@pytest.mark.extra
 def test_any_server_gets_the_hook_and_loads_no_numerical_library(tmp_path):
     assert saved_and_loaded(tmp_path) == [["image/png"], []]

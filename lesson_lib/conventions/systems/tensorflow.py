@@ -26,13 +26,14 @@ def pool(
     data_format: str | None = None,
 ) -> PoolSpec:
     # tf.nn.max_pool takes the number of axes from x. Without x, the lists have to tell.
+    strides = 1 if strides is None else strides
     lengths = {np.size(ksize), np.size(strides)}
     axes = data_format or usual_format or ("NWC" if 3 in lengths else "NHWC")
     if 5 in lengths or "D" in str(axes):
         raise ValueError(NO_VOLUMES)
     axes = word("data_format", axes, ("NHWC", "NCHW", "NWC", "NCW"))
     size = tf_pair("ksize", ksize, axes)
-    stride = tf_pair("strides", 1 if strides is None else strides, axes)
+    stride = tf_pair("strides", strides, axes)
     if isinstance(padding, str) or mode == "avg":
         padding = word("padding", padding, ("VALID", "SAME"))
     elif np.shape(padding) == (4, 2):
