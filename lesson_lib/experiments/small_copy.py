@@ -8,6 +8,7 @@ from zipfile import BadZipFile
 import numpy as np
 
 from lesson_lib.core.arrays import Array
+from lesson_lib.experiments import site_files
 from lesson_lib.experiments.resnet import Block, Filters, ResNet, first_filters
 
 FOLDER, PIECES, MEGABYTES = "resnet18", 13, 13
@@ -15,6 +16,7 @@ BLOCKS = 8
 ONE_BYTE_FROM = 600_000  # weights in a layer; in smaller layers, one byte changes the answers
 
 fetched: ResNet | None = None  # so that every view of a page or a notebook shares one download
+_arrived: dict[int, bytes] = {}  # the pieces so far, so that a second try goes on from there
 
 
 def pack(net: ResNet) -> list[bytes]:
@@ -51,14 +53,19 @@ def unpack(pieces: list[bytes]) -> ResNet:
 def fetch() -> Iterator[float | ResNet]:
     """Yield the share that has arrived, and last the network. Or raise ConnectionError."""
     global fetched
-    pieces: list[bytes] = []
-    while not fetched and len(pieces) < PIECES:
-        pieces.append(_get(f"{FOLDER}/{len(pieces)}.bin"))
-        yield len(pieces) / PIECES
+    while not fetched and len(_arrived) < PIECES:
+        number = min(set(range(PIECES)) - _arrived.keys())
+        for piece in site_files.get(f"{FOLDER}/{number}.bin"):
+            if piece is not None and not fetched:  # another figure may have finished first
+                _arrived[number] = piece
+            yield len(_arrived) / PIECES
     try:
-        yield (fetched := fetched or unpack(pieces))
+        fetched = fetched or unpack([_arrived[number] for number in range(PIECES)])
     except (BadZipFile, ValueError):
         raise ConnectionError("The site's copy of the network is damaged.") from None
+    finally:
+        _arrived.clear()
+    yield fetched
 
 
 def _rounded(weights: Array) -> tuple[Array, Array]:
@@ -81,25 +88,3 @@ def _round_keeping_sums(rows: Array) -> Array:
     rounded_up = fractions.sum(axis=1, keepdims=True).round()
     ranks = np.argsort(np.argsort(-fractions, axis=1, kind="stable"), axis=1)
     return np.where(ranks < rounded_up, whole + 1, whole)
-
-
-def _get(path: str) -> bytes:
-    import js
-    import pyodide_js
-    from pyodide.ffi import JsException
-
-    request = js.XMLHttpRequest.new()  # unlike fetch, it can be waited for without `await`
-    request.open("GET", pyodide_js.lockfileBaseUrl + path, False)
-    request.responseType = "arraybuffer"
-    try:
-        request.send()
-    except JsException:
-        raise ConnectionError(
-            "The download stopped. Check your connection, and try again."
-        ) from None
-    if request.status != 200:
-        raise ConnectionError(
-            f"This site has no copy of the network (error {request.status}). "
-            "The installed course can download it."
-        )
-    return request.response.to_bytes()

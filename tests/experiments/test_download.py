@@ -9,7 +9,7 @@ import huggingface_hub as hub
 import pytest
 from huggingface_hub import constants
 
-from lesson_lib.experiments import pretrained, small_copy
+from lesson_lib.experiments import pretrained, site_files, small_copy
 from lesson_lib.experiments.pretrained import FILES, NAMES, WEIGHTS, load_resnet, read_saved
 from tests.experiments.test_resnet import LABELS
 
@@ -112,7 +112,7 @@ def browser(monkeypatch):
     """The paths that are asked of a site whose every piece is damaged."""
     asked = []
     monkeypatch.setattr(pretrained, "IN_BROWSER", True)
-    monkeypatch.setattr(small_copy, "_get", lambda path: asked.append(path) or b"PK\3\4 damaged")
+    monkeypatch.setattr(site_files, "get", lambda path: asked.append(path) or [b"PK\3\4 damaged"])
     return asked
 
 

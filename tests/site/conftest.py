@@ -26,6 +26,13 @@ def site_url(site_folder):
 
 
 @pytest.fixture
+def host(site_folder):
+    """A host for one test, which may count its bytes or give it faults."""
+    with serve(site_folder) as own:
+        yield own
+
+
+@pytest.fixture
 def page(browser, site_url):  # noqa: F811
     """A new visitor's tab. An uncaught error or a request beyond the site fails the test."""
     with watched_page(browser, site_url) as tab:

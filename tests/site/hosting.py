@@ -15,10 +15,33 @@ HARMLESS = ("/favicon.ico", "/api/service-worker-heartbeat")
 
 
 class Handler(SimpleHTTPRequestHandler):
+    """It compresses nothing. Like most hosts, it keeps a connection open for the next request."""
+
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
     def send_head(self):
         if not self.path.startswith(SUB_PATH):
             return self.send_error(404)
+        if self.fault() == "refused":
+            return self.send_error(503)
         return super().send_head()
+
+    def copyfile(self, source, outputfile):
+        content = source.read()
+        if self.fault() == "damaged":
+            content = content[::-1]
+        if self.fault() in ("cut", "stalled"):
+            content = content[: len(content) // 2]
+            self.close_connection = True
+        outputfile.write(content)
+        self.server.sent += len(content)
+        if self.fault() == "stalled":
+            self.rfile.read()  # until the browser gives up
+
+    def fault(self):
+        faults = self.server.faults.items()
+        return next((fault for piece, fault in faults if piece in self.path), None)
 
     def translate_path(self, path):
         file = super().translate_path("/" + path.removeprefix(SUB_PATH))
@@ -40,6 +63,8 @@ class Host(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), partial(Handler, directory=folder))
         self.url = f"http://127.0.0.1:{self.server_port}{SUB_PATH}"
         self.asked = []  # the files, in order
+        self.sent = 0  # bytes
+        self.faults = {}  # "refused", "cut", "stalled" or "damaged", by a piece of an address
 
 
 @contextmanager

@@ -1,57 +1,90 @@
-"""Megabytes and seconds from a first visit to a live slider: python -m tests.site.measure SITE"""
+"""A first visit on a slow phone: python -m tests.site.measure SITE [PAGE ...]"""
 
-import gzip
+import statistics
 import sys
 import time
 from pathlib import Path
 
 from tests.browser.lab import start_chromium
 from tests.site.hosting import Lite, serve
+from tests.site.reader import PHONE, SLIDER, TOUCH, has_answered, work_the_tour
+
+MEGABITS, ROUND_TRIP_MILLISECONDS, SLOWDOWN = 4, 100, 4
+VISITS = 3
+SCREEN = {"viewport": dict(zip(("width", "height"), PHONE, strict=True)), **TOUCH}
+# The page does this itself, so that the time has none of the test's messages in it.
+MOVE_FIRST_SLIDER = f"""window.moved = (async () => {{
+    const frame = () => new Promise(requestAnimationFrame);
+    const until = async (find) => {{ while (!find()) await frame(); return find(); }};
+    await until(() => document.querySelector("#python-settings"));
+    for (const skip of document.querySelectorAll(".skip")) skip.open = true;
+    const hasSlider = (node) => /"kind":"(slider|scale)"/.test(node.textContent);
+    const data = [...document.querySelectorAll("script[type$=json]")].find(hasSlider);
+    if (!data) return null;
+    data.closest("figure")?.scrollIntoView();
+    const figure = data.closest("figure") ?? document;
+    const slider = await until(() => figure.querySelector("{SLIDER}"));
+    slider.valueAsNumber += slider.value === slider.max ? -1 : 1;
+    slider.dispatchEvent(new Event("input"));
+    await until(() => !document.querySelector("[aria-busy=true]"));
+    await frame();
+    return performance.now() / 1000;
+}})()"""
 
 
-def first_picture(page, url):
-    page.goto(url, wait_until="commit")
-    page.wait_for_selector("figure .pl-title")
+def slow_down(page):
+    send = page.context.new_cdp_session(page).send
+    speed = MEGABITS * 1e6 / 8
+    line = {"downloadThroughput": speed, "uploadThroughput": speed, "offline": False}
+    send("Network.enable")
+    send("Network.emulateNetworkConditions", line | {"latency": ROUND_TRIP_MILLISECONDS})
+    send("Emulation.setCPUThrottlingRate", {"rate": SLOWDOWN})
 
 
-def tour(page, url):
-    """Move the first slider at once, and wait for its picture."""
-    page.goto(url)
-    page.evaluate("document.querySelectorAll('.skip').forEach((skip) => skip.open = true)")
-    page.locator(".control input[type=range]").first.press("ArrowRight")
-    page.wait_for_selector("[aria-busy=true]", state="detached")
+def first_slider(browser, host, name):
+    """Seconds until its picture has changed, or None for a page that has no slider."""
+    with browser.new_context(**SCREEN) as context:
+        page = context.new_page()
+        slow_down(page)
+        page.add_init_script(MOVE_FIRST_SLIDER)
+        page.goto(host.url + name, wait_until="commit")
+        return page.evaluate("moved")
 
 
-def explorer(page, url):
+def paste_a_layer(page, url):
     page.goto(f"{url}explorer/")
-    page.wait_for_selector("#sliders:enabled")
+    page.get_by_label("paste a layer").fill("nn.AvgPool2d(2)")
+    has_answered(page.locator("#picture"))
 
 
-def notebook(page, url):
-    """Open the start page and run it at once, as far as its first widget with sliders."""
+def run_the_notebook(page, url):
     lite = Lite(page, url)
     lite.open("00_start.ipynb")
-    cell = next(n for n, cell in enumerate(lite.cells()) if '"stride"' in cell["source"])
     lite.run_all()
-    lite.output(cell).locator(".noUi-handle").first.wait_for()
-    lite.output(cell).locator("svg").first.wait_for()
 
 
-def measure(browser, folder, visit):
-    """In a plain tab: the tests' watch on requests and painting adds seconds."""
-    with serve(folder) as host, browser.new_context() as context:
-        page = context.new_page()
+def size_and_time(browser, host, visit):
+    """At full speed, since a browser does not slow down a worker."""
+    host.sent = 0
+    with browser.new_context(**SCREEN) as context:
         start = time.perf_counter()
-        visit(page, host.url)
-        seconds, asked = time.perf_counter() - start, set(map(Path, host.asked))
-    paths = (path / "index.html" if path.is_dir() else path for path in asked)
-    files = [path.read_bytes() for path in paths if path.exists()]
-    raw, packed = sum(map(len, files)), sum(len(gzip.compress(file, 6)) for file in files)
-    return f"{raw / 1e6:.1f} MB ({packed / 1e6:.1f} gzipped) in {len(files)} files, {seconds:.1f} s"
+        visit(context.new_page(), host.url)
+        return host.sent, time.perf_counter() - start
+
+
+def main(folder, *names):
+    lessons = sorted(page.name for page in Path(folder).glob("[0-9][0-9]_*.html"))
+    with start_chromium() as browser, serve(folder) as host:
+        first_slider(browser, host, "")  # a new browser is still loading its fonts
+        for name in names or [*lessons, "explorer/"]:
+            if first_slider(browser, host, name) is not None:
+                times = [first_slider(browser, host, name) for _ in range(VISITS)]
+                print(f"first slider of {name}: {statistics.median(times):.1f} s", flush=True)
+        print(f"the whole tour: {size_and_time(browser, host, work_the_tour)[0] / 1e3:.0f} kB")
+        for visit in [] if names else [paste_a_layer, run_the_notebook]:
+            sent, seconds = size_and_time(browser, host, visit)
+            print(f"{visit.__name__}: {sent / 1e6:.1f} MB, and {seconds:.1f} s at full speed")
 
 
 if __name__ == "__main__":
-    with start_chromium() as chromium:
-        measure(chromium, sys.argv[1], first_picture)  # a new browser is still loading its fonts
-        for visit in first_picture, tour, explorer, notebook:
-            print(f"{visit.__name__}: {measure(chromium, sys.argv[1], visit)}", flush=True)
+    main(*sys.argv[1:])

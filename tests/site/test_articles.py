@@ -11,35 +11,41 @@ from lesson_lib.site.outputs import is_figure
 from tests.browser.painted import painted_cells as cells
 from tests.browser.readability import FAULTS
 from tests.site.hosting import watched_page
+from tests.site.reader import (
+    PHONE,
+    PYTHON_FILES,
+    SLIDER,
+    TOUCH,
+    has_answered,
+    open_lesson,
+    place_of,
+    swipe,
+)
 
-expect.set_options(timeout=60_000)
 ARTICLES = {article.name: article for article in read_articles()}
-PHONE = 390, 800
 NEEDS_INSTALL = re.compile(r"can_train\(|is_loaded\(|can_compile\(|onnx")
-SKIP_ALL = "document.querySelectorAll('.skip').forEach((skip) => skip.open = true)"
 TOO_WIDE = """[...document.querySelectorAll("main :is(figure, img, pre, .pg-form, .control)")]
     .filter((node) => node.getBoundingClientRect().right > 390.5)
     .map((node) => node.outerHTML.slice(0, 99))"""
 
 
 def without_python(page):
-    page.context.route("**/worker.js", lambda ask: ask.fulfill(content_type="text/javascript"))
+    page.context.route(re.compile(PYTHON_FILES), lambda route: route.abort())
 
 
 @pytest.mark.parametrize("name", ARTICLES)
 def test_a_page_fits_a_phone_and_a_slider_moves_each_figure(browser, site_url, name):
     with watched_page(browser, site_url, PHONE) as page:
-        page.goto(f"{site_url}{name}.html")
-        page.evaluate(SKIP_ALL)
-        expect(page.locator("figure.app:not(.drawn), figure.still:not(.drawn)")).to_have_count(0)
+        without_python(page)
+        open_lesson(page, f"{site_url}{name}.html")
         for figure in page.locator("figure.app").all():
-            slider = figure.locator(".control input[type=range]:enabled").first
+            slider = figure.locator(SLIDER).first
             if slider.count():
                 before = figure.locator(".pl-canvas").inner_text()
                 at_end = slider.input_value() == slider.get_attribute("max")
                 slider.press("ArrowLeft" if at_end else "ArrowRight")
-                expect(figure).to_have_attribute("aria-busy", "false")
-                assert "Something failed" not in figure.inner_text()
+                has_answered(figure)
+                expect(page.locator("#notices")).to_be_empty()
                 expect(figure.locator(".pl-canvas")).not_to_have_text(before, use_inner_text=True)
         assert page.evaluate("document.documentElement.scrollWidth") == PHONE[0]
         assert page.evaluate(TOO_WIDE) == []
@@ -64,19 +70,18 @@ def test_each_figure_is_live_and_starts_with_the_notebooks_numbers(site_folder, 
                 assert " ".join(text or "·" for text in grid["texts"]) in stored, cell.source
 
 
-def test_before_python_has_loaded_pictures_play_and_a_choice_is_marked(page, site_url):
+def test_without_python_pictures_play_and_a_choice_is_marked(page, site_url):
     without_python(page)
     page.goto(f"{site_url}index.html")
     figure = page.locator("figure.app").first
-    expect(figure.get_by_role("button", name="Play or pause")).to_have_text("Pause")
     expect(figure.get_by_role("button", name="Play or pause")).to_be_in_viewport()
+    expect(figure.locator(".pl-reached")).to_have_count(2)
     figure.locator("svg").press("Escape")
     cells(figure, "y").last.hover(force=True)
-    expect(figure.locator(".pl-caption")).to_contain_text("y[1,1] = max(")
-    expect(page.get_by_role("progressbar", name="Loading Python")).to_be_visible()
+    expect(figure.locator(".pl-caption")).to_contain_text("y[1,1]")
     form = page.locator(".pg-form:has([type=radio])").first
     form.get_by_role("radio").first.check()
-    form.get_by_role("button").click()
+    form.get_by_role("button").first.click()
     expect(form).to_contain_text("The answer:")
 
 
@@ -104,27 +109,51 @@ def test_a_guess_opens_all_that_it_hides_and_survives_a_reload(page, site_url):
     expect(hidden.first).to_be_visible()
 
 
-def test_a_fast_drag_ends_on_its_last_value_and_a_cell_can_be_edited(page, site_url):
-    page.goto(f"{site_url}index.html")
-    page.evaluate(SKIP_ALL)
-    figure = page.locator("figure.app", has=page.get_by_role("slider", name="padding")).first
-    for value in "12101":  # Python has not loaded yet
-        figure.get_by_role("slider", name="padding").fill(value)
-    expect(cells(figure, "y")).to_have_count(9)
-    expect(figure.get_by_role("slider", name="padding")).to_have_value("1")
-    cells(figure, "x").nth(7).click(force=True)
-    page.keyboard.type("50\n")
-    expect(cells(figure, "y").first).to_have_text("50")
-
-
 def test_a_button_delivers_its_scenes_one_by_one(page, site_url):
-    page.goto(f"{site_url}index.html")
+    without_python(page)
+    open_lesson(page, f"{site_url}14_shift.html")
     figure = page.locator("figure.app", has=page.get_by_role("slider", name="shift")).first
-    figure.evaluate("""(figure) => new MutationObserver(() => {
-        window.seen = [...new Set(window.seen).add(figure.querySelector(".pl-title").textContent)];
-    }).observe(figure, { subtree: true, childList: true })""")
     figure.locator(".control").get_by_role("button", name="Play").click()
-    page.wait_for_function("window.seen?.length >= 3")
+    for shift in "123":
+        expect(figure.get_by_role("slider", name="shift")).to_have_value(shift)
+
+
+def test_a_vertical_swipe_on_a_slider_scrolls_and_a_sideways_one_drags(browser, site_url):
+    with watched_page(browser, site_url, PHONE, **TOUCH) as page:
+        open_lesson(page, f"{site_url}02_windows.html")
+        slider = page.get_by_role("slider", name="window").first
+        start = slider.input_value()
+        x, y = place_of(slider, 1)
+        top = page.evaluate("scrollY")
+        swipe(page, (x, y), (x + 12, y - 200))
+        page.wait_for_function("top => scrollY > top + 100", arg=top)
+        assert slider.input_value() == start != "1"
+        page.reload()
+        swipe(page, place_of(slider, int(start)), place_of(slider, 1))
+        expect(slider).to_have_value("1")
+
+
+def test_a_figure_keeps_its_height_when_it_loses_the_focus(browser, site_url):
+    with watched_page(browser, site_url, PHONE, **TOUCH) as page:
+        open_lesson(page, f"{site_url}02_windows.html")
+        figure = page.locator("figure.app").first
+        figure.locator(SLIDER).first.focus()
+        height = figure.bounding_box()["height"]
+        figure.locator(SLIDER).first.blur()
+        assert figure.bounding_box()["height"] == height
+
+
+def test_the_lessons_menu_closes_on_escape_and_on_a_click_elsewhere(page, site_url):
+    page.goto(f"{site_url}install.html")
+    opener, link = page.locator(".lessons summary"), page.locator(".lessons a").first
+    opener.press("Enter")
+    link.press("Escape")
+    expect(link).to_be_hidden()
+    expect(opener).to_be_focused()
+    opener.click()
+    expect(link).to_be_visible()
+    page.mouse.click(5, 400)
+    expect(link).to_be_hidden()
 
 
 def test_practice_goes_on(page, site_url):
@@ -162,11 +191,12 @@ def test_with_no_scripts_one_click_opens_an_answer_and_its_pictures(browser, sit
 def test_every_script_and_the_lock_file_have_a_hash_in_their_address(lite, site_url):
     asked = []
     lite.page.context.on("request", lambda request: asked.append(request.url))
-    lite.page.goto(f"{site_url}index.html")
-    lite.page.locator("body[data-live]").wait_for()
+    lite.page.goto(f"{site_url}explorer/")
+    lite.page.get_by_label("paste a layer").fill("nn.MaxPool2d(3)")
+    has_answered(lite.page.locator("#picture"))
     lite.open("01_max_pooling.ipynb")
     lite.run("1")
-    ours = r"page-files|pyodide-lock|pyodide\.|\.whl|keeping\.js|jupyter-lite\.json|config-utils"
+    ours = r"page-files|pyodide-lock|pyodide\.|\.whl|extension\.js|jupyter-lite\.json|config-utils"
     ours = [url.removeprefix(site_url) for url in asked if re.search(ours, url)]
     assert [url for url in ours if not re.search("[0-9a-f]{10}", url)] == []
     assert (

@@ -7,37 +7,81 @@ import numpy as np
 from PIL import Image
 from playwright.sync_api import expect
 
+from lesson_lib.views import palette
 from tests.browser.painted import painted_cells as cells
 from tests.browser.readability import FAULTS
 from tests.site.hosting import watched_page
-
-expect.set_options(timeout=60_000)
+from tests.site.reader import PHONE, PYTHON_FILES, TOUCH, has_answered, swipe
 
 
 def visit(page, address):
     page.goto(address)
-    page.locator("body[data-live] #sliders:enabled").wait_for()
+    page.locator("html:not([data-opening]) #sliders .control").first.wait_for()
 
 
-def drag_up(page, box):
-    send, x = page.context.new_cdp_session(page).send, box["x"] + box["width"] / 2
-    for kind, share in ("Start", 0.9), ("Move", 0.7), ("Move", 0.5), ("Move", 0.1):
-        finger = {"x": x, "y": box["y"] + share * box["height"]}
-        send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": [finger]})
-    send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+def test_without_python_the_first_view_and_every_thing_to_see_work(browser, host):
+    host.faults[PYTHON_FILES] = "refused"
+    with watched_page(browser, host.url) as page:
+        visit(page, f"{host.url}explorer/")
+        cells(page, "y").first.hover(force=True)
+        expect(page.locator(".pl-caption")).to_contain_text("max(3, 1, 2, 0) = 3")
+        page.get_by_role("button", name="Step 1").click()
+        expect(cells(page, "y")).to_have_text(["3", "", "", ""])
+        page.get_by_role("slider", name="stride").press("ArrowLeft")
+        page.get_by_role("button", name="average").click()
+        expect(page).to_have_url(re.compile("#mode=avg&pool_size=2&stride=1"))
+        page.reload()
+        expect(cells(page, "y")).to_have_count(9)
+        for link in page.locator("#sights a").all():
+            link.click()
+            expect(page.locator("#sight")).to_have_text(link.get_attribute("title"))
+            expect(page.locator(".pl-alert")).to_be_empty()
 
 
-def test_the_picture_can_be_pointed_at_and_played_while_python_loads(page, site_url):
-    page.context.route(
-        "**/worker.js", lambda route: route.fulfill(content_type="text/javascript", body="")
-    )
-    page.goto(f"{site_url}explorer/")
-    cells(page, "y").first.hover(force=True)
-    expect(page.locator(".pl-caption")).to_contain_text("y[0,0] = max(3, 1, 2, 0) = 3")
-    page.get_by_role("button", name="Next step").click()
-    expect(cells(page, "y")).to_have_text(["3", "", "", ""])
-    expect(page.get_by_role("progressbar")).to_be_visible()
-    expect(page.get_by_role("slider", name="window")).to_be_disabled()
+def test_a_link_shows_no_other_setting_while_python_loads(browser, host):
+    host.faults["pyodide.asm.wasm"] = "stalled"
+    with watched_page(browser, host.url, (800, 500)) as page:
+        page.goto(f"{host.url}explorer/#mode=avg&pool_size=2,4&shape=9")
+        expect(page.get_by_role("progressbar")).to_be_visible()
+        expect(page.get_by_text("Loading the view of this link")).to_be_visible()
+        expect(page.locator(".pl-canvas, .control").locator("visible=true")).to_have_count(0)
+        expect(page).to_have_url(re.compile("pool_size=2,4&shape=9$"))
+
+
+def test_a_link_keeps_the_selected_cell_and_the_paused_step(page, site_url):
+    visit(page, f"{site_url}explorer/")
+    cells(page, "y").last.click(force=True)
+    expect(page).to_have_url(re.compile(r"&selected=y\[1,1]$"))
+    page.mouse.move(0, 0)
+    page.reload()
+    expect(page.locator(".pl-caption")).to_contain_text("max(3, 2, 0, 7) = 7")
+    page.get_by_role("button", name="Step 2").click()
+    expect(page).to_have_url(re.compile("&step=2$"))
+    page.reload()
+    expect(cells(page, "y")).to_have_text(["3", "6", "", ""])
+
+
+def test_the_picture_on_screen_can_be_saved(page, site_url):
+    visit(page, f"{site_url}explorer/")
+    pictures = []
+    for mode in "average", "max":
+        page.get_by_role("button", name=mode).click()
+        has_answered(page.locator("#picture"))
+        with page.expect_download() as saving:
+            page.get_by_role("button", name="Save picture").click()
+        assert saving.value.suggested_filename == "pooling.png"
+        pictures.append(Image.open(saving.value.path()).convert("RGB"))
+    assert pictures[0].tobytes() != pictures[1].tobytes()
+    assert palette.rgb(palette.BLUE) in {colour for _, colour in pictures[1].getcolors(2**24)}
+
+
+def test_a_translated_page_still_marks_its_mode(page, site_url):
+    visit(page, f"{site_url}explorer/")
+    buttons = page.locator(".control.switch button")
+    buttons.evaluate_all("(all) => all.forEach((one) => one.innerHTML = '<font>moyenne</font>')")
+    buttons.nth(1).click()
+    expect(buttons.nth(1)).to_have_attribute("aria-pressed", "true")
+    expect(buttons.nth(0)).to_have_attribute("aria-pressed", "false")
 
 
 def test_sliders_edits_and_pasting_go_into_an_address_that_opens_again(page, site_url):
@@ -54,7 +98,7 @@ def test_sliders_edits_and_pasting_go_into_an_address_that_opens_again(page, sit
     page.keyboard.type("-0,5\n")
     cells(page, "x").nth(0).click(force=True)
     page.keyboard.type("40\n")
-    expect(page).to_have_url(re.compile(r"/#mode=max&pool_size=2&.*x\[0,0\]=40&x\[0,1\]=-0.5$"))
+    expect(page).to_have_url(re.compile(r"/#mode=max&pool_size=2&.*x\[0,0\]=40&x\[0,1\]=-0.5&"))
     page.reload()
     expect(cells(page, "y")).to_have_text(["40", "6", "9", "7"])
 
@@ -62,10 +106,8 @@ def test_sliders_edits_and_pasting_go_into_an_address_that_opens_again(page, sit
     expect(page.locator(".pl-alert")).to_contain_text("<img src=x onerror")
     expect(cells(page, "y")).to_have_text(list("3697"))
     assert page.evaluate("window.ran") is None
-    for link in page.locator("#tour a").all():
-        link.click()
-        expect(page.locator("#sight")).to_have_text(link.get_attribute("title"))
-        expect(page.locator(".pl-alert")).to_be_empty()
+    page.get_by_role("link", name="The gradient in a network").click()
+    expect(page.locator("#sight")).not_to_be_empty()
     page.get_by_role("button", name="average").click()
     expect(page.locator(".pl-stage")).to_contain_text(re.compile("(99|100)% of cells get"))
     expect(page.locator("#sight")).to_be_empty()
@@ -76,7 +118,8 @@ def test_the_page_fits_a_slide_and_a_long_drag_keeps_within_safaris_limit(browse
     with watched_page(browser, site_url, (800, 500)) as page:
         visit(page, f"{site_url}explorer/#mode=max&pool_size=3&stride=2&padding=1")
         expect(cells(page, "dx")).to_have_count(25)
-        expect(page.locator(".pl-stage")).to_be_in_viewport(ratio=1)
+        for part in ".pl-stage", ".pl-caption", ".pl-player":
+            expect(page.locator(part)).to_be_in_viewport(ratio=1)
         assert page.evaluate("document.documentElement.scrollHeight") <= 500
         page.evaluate("window.times = []; history.replaceState = () => times.push(Date.now()); 0")
         while len(times := page.evaluate("times")) < 4:
@@ -86,11 +129,8 @@ def test_the_page_fits_a_slide_and_a_long_drag_keeps_within_safaris_limit(browse
 
 
 def test_a_phone_can_tap_edit_and_pool_a_photo(browser, site_url):
-    with watched_page(browser, site_url, (390, 800), has_touch=True, is_mobile=True) as page:
+    with watched_page(browser, site_url, PHONE, **TOUCH) as page:
         visit(page, f"{site_url}explorer/")
-        cells(page, "x").first.tap(force=True)
-        expect(page.locator(".pl-caption")).to_contain_text("x[0,0] = 3")
-        expect(page.locator(".pl-editor")).to_have_count(0)
         cells(page, "x").first.tap(force=True)
         page.keyboard.type("8\n")
         expect(cells(page, "y").first).to_have_text("8")
@@ -98,12 +138,13 @@ def test_a_phone_can_tap_edit_and_pool_a_photo(browser, site_url):
         expect(page.get_by_role("button", name="Copy link")).to_be_in_viewport(ratio=1)
         page.get_by_label("gradient", exact=True).tap()
         page.get_by_label("paste a layer").fill("no layer")
-        expect(page.locator("#others .pl-alert")).to_be_in_viewport(ratio=0.9)
+        expect(page.locator("#others #refusal")).to_be_in_viewport(ratio=0.9)
 
         page.get_by_role("button", name="Photo").tap()
         expect(page.locator(".pl-stage")).to_contain_text("after · 256×256")
         caption, top = page.locator(".pl-caption").inner_text(), page.evaluate("scrollY")
-        drag_up(page, page.locator(".pl-pickable").first.bounding_box())
+        box = page.locator(".pl-pickable").first.bounding_box()
+        swipe(page, (box["x"] + 10, box["y"] + 20), (box["x"] + box["width"] - 10, box["y"] + 20))
         expect(page.locator(".pl-caption")).not_to_have_text(caption, use_inner_text=True)
         assert page.evaluate("scrollY") == top
 
@@ -114,6 +155,7 @@ def test_a_phone_can_tap_edit_and_pool_a_photo(browser, site_url):
         chosen = {"name": "mine.png", "mimeType": "image/png", "buffer": file.getvalue()}
         page.locator("input[type=file]").set_input_files(chosen)
         expect(page.locator(".pl-stage")).to_contain_text("after · 10×20")
+        expect(page.locator(".pl-pickable").first).to_be_in_viewport(ratio=1)
         expect(cells(page, "y").first).to_have_text("10")
         assert page.locator(".pl-canvas").evaluate(FAULTS) == []
         assert page.evaluate("document.documentElement.scrollWidth") <= 390

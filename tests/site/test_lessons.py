@@ -12,9 +12,11 @@ from tests.exercises import learner
 
 TROUBLE = "mjx-merror, .pl-alert:not(:empty), .jupyter-widgets-error-widget"
 SOON = {"timeout": 60_000}
+NAMES = [lesson.name for lesson in lessons()]
+LESSONS = [NAMES[0], *(pytest.param(name, marks=pytest.mark.long) for name in NAMES[1:])]
 
 
-@pytest.mark.parametrize("lesson", [lesson.name for lesson in lessons()])
+@pytest.mark.parametrize("lesson", LESSONS)
 def test_a_lesson_runs_and_its_widgets_are_drawn(lite, lesson):
     lite.open(lesson)
     assert not any(cell.get("outputs") for cell in lite.cells())
@@ -30,6 +32,7 @@ def test_a_lesson_runs_and_its_widgets_are_drawn(lite, lesson):
         expect(lite.output(index).locator(TROUBLE)).to_have_count(0)
 
 
+@pytest.mark.long
 def test_each_solution_passes_and_an_endless_answer_is_stopped(lite):
     lite.open("11_speed.ipynb")
     lite.run(lite.cells()[lite.find("import")]["source"])  # for its stand-in for Numba

@@ -168,6 +168,10 @@ const figure = new Explorer(opening);
 
 for (const tab of all(".tabs button")) tab.onclick = () => figure.ask("tab", tab.value);
 find("#share").onclick = () => copyLink(figure.link, find("#share"));
+find("#save").onclick = async () => {
+  const { savePicture } = await import("./snapshot.js");
+  await savePicture(figure.canvas, "pooling.png");
+};
 addEventListener("hashchange", () => {
   figure.open();
   for (const scroller of [window, find("#picture")]) scroller.scrollTo({ top: 0 });

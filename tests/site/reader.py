@@ -1,0 +1,73 @@
+"""What a reader does on a page."""
+
+from playwright.sync_api import expect
+
+expect.set_options(timeout=60_000)
+PHONE = 390, 800
+TOUCH = {"has_touch": True, "is_mobile": True}
+PYTHON_FILES = "/lite/static/"
+SKIP_ALL = "document.querySelectorAll('.skip').forEach((skip) => skip.open = true)"
+SLIDER = ".control input[type=range]:enabled"
+
+
+def open_lesson(page, address):
+    """With every guess skipped, and every picture drawn."""
+    page.goto(address)
+    page.evaluate(SKIP_ALL)
+    expect(page.locator("figure:is(.app, .still):not(.drawn)")).to_have_count(0)
+
+
+def has_answered(figure):
+    expect(figure).to_have_attribute("aria-busy", "false")
+
+
+def swipe(page, start, end):
+    send = page.context.new_cdp_session(page).send
+    for step in range(7):
+        x, y = (a + (b - a) * step / 6 for a, b in zip(start, end, strict=True))
+        kind = "touchMove" if step else "touchStart"
+        send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y}]})
+    send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+
+
+def place_of(slider, value):
+    """Where a finger finds this value, once the slider is in the middle of the screen."""
+    slider.evaluate("(slider) => slider.scrollIntoView({ block: 'center' })")
+    box = slider.bounding_box()
+    least, most = (int(slider.get_attribute(end)) for end in ("min", "max"))
+    share = (value - least) / (most - least)
+    return box["x"] + 10 + share * (box["width"] - 20), box["y"] + box["height"] / 2
+
+
+def work_the_tour(page, address):
+    """On a touch screen: answer every guess, and give each control each of its values in turn."""
+    page.goto(address)
+    for form in page.locator(".guess .pg-form").all():
+        field = form.locator("input").first
+        if field.get_attribute("type") == "radio":
+            form.locator("label").first.tap()
+        else:
+            field.fill("7")
+        form.get_by_role("button").first.tap()
+        expect(form.locator(".pg-reply")).not_to_be_empty()
+    expect(page.locator("figure:is(.app, .still):not(.drawn)")).to_have_count(0)
+    for figure in page.locator("figure.app").all():
+        for control in figure.locator(".control").all():
+            for _ in _use(page, control):
+                has_answered(figure)
+                expect(page.locator("#notices")).to_be_empty()
+
+
+def _use(page, control):
+    """Yield after each move."""
+    for slider in control.locator("input[type=range]:enabled").all():
+        start = int(slider.input_value())
+        least, most = (int(slider.get_attribute(end)) for end in ("min", "max"))
+        for value in [*range(least, most + 1), start]:
+            page.touchscreen.tap(*place_of(slider, value))
+            yield
+            expect(slider).to_have_value(str(value))
+    for option in control.locator("option").all():
+        yield control.locator("select").select_option(option.get_attribute("value"))
+    for button in control.locator("button, input[type=checkbox]").all()[::-1]:
+        yield button.tap()
