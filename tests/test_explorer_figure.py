@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
@@ -136,8 +137,8 @@ def test_a_released_address_keeps_its_picture_and_its_gradient(sample):
         assert page.spec.pool_size == spec.pool_size
         return
     expected = Explorer(sample["x"], spec)
-    if sample["dy"] is not None:
-        expected.pooling.dy = sample["dy"]
+    released_dy = np.resize([1, 2, -1, 2, 5, 3, -2, 1, 4, 3, 6], expected.pooling.y.shape)
+    expected.pooling.dy = released_dy if sample["dy"] is None else sample["dy"]
     for name in "x", "y", "dx", "dy":
         assert page.scene.parts[name].texts == expected.scene().parts[name].texts
 

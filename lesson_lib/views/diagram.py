@@ -27,7 +27,7 @@ from lesson_lib.views.scene import (
     starting_from,
 )
 from lesson_lib.views.text import size
-from lesson_lib.views.tints import tint_gradients, tint_inputs, tint_outputs
+from lesson_lib.views.tints import shows_every_winner, tint_gradients, tint_inputs, tint_outputs
 
 MOST_ARROWS = 9
 
@@ -109,8 +109,8 @@ class Diagram:
 
     @property
     def winners(self) -> list[Box]:
-        """Marks for every winner at once, which overlapping windows do not show by themselves."""
-        cells = sorted(self.shown.winners()) if self.shown.overlaps else []
+        """Marks for every winner at once, if the grid of x does not show them by itself."""
+        cells = [] if shows_every_winner(self.shown) else sorted(self.shown.winners())
         return [box(self.x, cell, style="winner", hue=palette.NEUTRAL) for cell in cells]
 
     def hull(self, output: Cell, part: str = "", style: str = "solid") -> Box:
@@ -127,9 +127,9 @@ class Diagram:
         return [hull._replace(style="dashed"), *each]
 
     def lit_window(self, output: Cell, part: str) -> list[Box]:
-        """The window's frame and, if it has no hue of its own there, its tint and its winners."""
+        """The window's frame and, unless the grid always shows them, its tint and its winners."""
         frames = self.window(output, part)
-        if not self.shown.overlaps:
+        if shows_every_winner(self.shown):
             return frames
         tints = [frame._replace(style="pale") for frame in frames if frame.style == "solid"]
         won = self.shown.window(output).winners
@@ -161,6 +161,8 @@ class Diagram:
 
     def backward_focus(self, output: Cell) -> Focus:
         lines = [sentences.returned(self.shown, output), sentences.sent_back(self.shown, output)]
+        if self.shown.overlaps and self._shares_cells(output):
+            lines.append("Other windows reach the same place, so dx shows the sum.")
         return merge(self._returning(output, lines), Focus([], self.lit_window(output, self.x)))
 
     def input_focus(self, cell: Cell) -> Focus:
@@ -214,13 +216,14 @@ class Diagram:
         for output, running in self.running_dx().items():
             focus = self.backward_focus(output)
             edges = self.shown.edges_from(output)
+            caption, detail = focus.lines[:2]
             if any(edge.input in received for edge in edges):
-                lines = [sentences.added(self.shown, output, received), *focus.lines[1:]]
-                focus = focus._replace(lines=lines, arrows=[*map(_adding, focus.arrows)])
+                caption = sentences.added(self.shown, output, received)
+                focus = focus._replace(arrows=[*map(_adding, focus.arrows)])
             for edge in edges:
                 received[edge.input] += self.shown.carried(edge)
             waiting = [change._replace(text="0", level=0) for change in self._tinted_in(dx, output)]
-            steps.append(focus._replace(changes=[*waiting, *running]))
+            steps.append(focus._replace(lines=[caption, detail], changes=[*waiting, *running]))
         return starting_from(dx.blanks("0"), steps)
 
     def running_dx(self) -> dict[Cell, list[Change]]:
@@ -259,6 +262,10 @@ class Diagram:
         """The finished contents of a window's cells, if they have its hue."""
         cells = (tap.cell for tap in self.shown.window(output).taps if self.shown.shows(tap.cell))
         return [change for change in map(part.refill, cells) if change.hue]
+
+    def _shares_cells(self, output: Cell) -> bool:
+        cells = (edge.input for edge in self.shown.edges_from(output))
+        return any(len(self.shown.edges_into(cell)) > 1 for cell in filter(self.shown.shows, cells))
 
     def _few_edges_into(self, cell: Cell) -> list[Edge]:
         edges = self.shown.edges_into(cell)

@@ -105,7 +105,8 @@ def _to_json(message: dict[str, Any]) -> str:
 
 def _rows(part: Part) -> list[str]:
     if part.image is not None:
-        return [f"  mean level {part.image.mean():.0f}"]
+        is_map = part.image.shape[2:] == (4,)  # whose levels are its opacities
+        return [f"  mean level {(part.image[..., 3] if is_map else part.image).mean():.0f}"]
     if part.style in ("code", "text", "bar") or not part.texts:
         return [f"  {line}" for line in part.texts]
     texts, width = [text or "·" for text in part.texts], part.shape[1]

@@ -145,9 +145,8 @@ def _draw_frame(pen: Pen, layout: Layout, box: Box) -> None:
 
 def _draw_arrows(pen: Pen, layout: Layout, paths: list[Route], travelled: float | None) -> None:
     for arrows, trunk, branches in paths:
-        for line in trunk, *branches:
-            for x, y in dots_along(layout, line):
-                pen.disc((x, y), 1.1, arrows[0].hue)
+        for x, y in dots_along(layout, trunk):
+            pen.disc((x, y), 1.1, arrows[0].hue)
         for line in branches or [trunk]:
             pen.fill(_head(line, 7 if branches else 9), arrows[0].hue)
     for arrows, trunk, branches in (path for path in paths if path.arrows[0].text):

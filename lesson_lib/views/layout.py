@@ -148,7 +148,8 @@ def _joined(scene: Scene, gap: float) -> Sequence[Row]:
     """A slide is wide, so the last two rows share a line if they can."""
     last = [item for row in scene.rows[-2:] for item in row]
     fits = _span([_block(item).width for item in last], gap) <= WIDEST + 200
-    return [*scene.rows[:-2], last] if fits else scene.rows
+    alike = len({len(row) for row in scene.rows[-2:]}) == 1
+    return [*scene.rows[:-2], last] if fits and alike else scene.rows
 
 
 def _block(item: Part | Column) -> Block:

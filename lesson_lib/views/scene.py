@@ -224,7 +224,7 @@ class Scene:
     autoplay: bool = False  # whether the steps repeat until the reader points or presses a key
     resume_after: int | None = None  # milliseconds until the app is asked for more slow work
     narrow: Sequence[Sequence[str]] = ()  # other rows for a narrow screen, by the parts' names
-    joins: bool = False  # whether the last two rows may share a line, if that draws them larger
+    joins: bool = False  # whether the last two rows, if equally long, may share a line
     problem: str = ""
     gap: float = 40  # between columns; arrows need room
 

@@ -8,26 +8,32 @@ from lesson_lib.views import palette
 from lesson_lib.views.excerpt import Excerpt
 from lesson_lib.views.scene import Part
 
-MOST_SOLID = 9
+MOST_WINNERS, MOST_OUTPUTS = 16, 9  # more solid cells than these would hide the current one
+
+
+def shows_every_winner(shown: Excerpt) -> bool:
+    down, across = shown.outputs
+    return not shown.overlaps and len(down) * len(across) <= MOST_WINNERS
 
 
 def tint_inputs(part: Part, shown: Excerpt, winners: bool) -> Part:
     """Each cell of x is pale in its window's hue, and solid if it wins."""
-    won = shown.winners() if winners and not shown.overlaps else set()
+    won = shown.winners() if winners and shows_every_winner(shown) else set()
     levels: list[float] = [1 if cell in won else 0 for cell in part.cells()]
     return replace(part, hues=_hues(part, shown), levels=levels)
 
 
 def tint_outputs(part: Part, shown: Excerpt) -> Part:
-    """Each cell of y or dy has its window's hue. Many solid cells would hide the current one."""
+    """Each cell of y or dy has its window's hue."""
     hues = [palette.window_hue(*cell) for cell in part.cells()]
-    solid = len(hues) <= MOST_SOLID and not shown.overlaps
+    solid = len(hues) <= MOST_OUTPUTS and not shown.overlaps
     return replace(part, hues=hues, levels=[1 if solid else 0] * len(hues))
 
 
 def tint_gradients(part: Part, shown: Excerpt) -> Part:
     """Each cell of dx is as solid as the share of its window's gradient that it gets."""
-    levels = [_share(shown, cell) for cell in part.cells()]
+    shows_shares = shows_every_winner(shown)
+    levels = [_share(shown, cell) if shows_shares else 0 for cell in part.cells()]
     return replace(part, hues=_hues(part, shown), levels=levels)
 
 

@@ -73,7 +73,7 @@ def _as_numbers(sides: Sides, backward: bool, whole: bool) -> Scene:
     if whole and first.y.shape == second.y.shape:
         scene.steps = lambda: sides.steps(backward)
     _, row, col = left.middle
-    if first.spec.mode == second.spec.mode:  # two modes differ almost everywhere, which is no news
+    if first.spec.mode == second.spec.mode:  # two modes would flag almost every cell
         unequal = differences(first.y, second.y)
         flags = _flags(scene, [left.y, right.y], unequal)
         notes = [_verdict(first.y, second.y, unequal.sum())]
@@ -125,7 +125,7 @@ def _under_maps(
         difference = loupe.signed_map("difference", gap, shape, palette.COUNT)
         framed.append((difference, first.outputs))
         notes.append(
-            f"The difference is orange where “{titles[0]}” is larger, and pink where it is "
+            f"The difference is orange where “{titles[0]}” is larger, and purple where it is "
             f"smaller. It is at most {number(np.abs(gap).max())}."
         )
     rows = [[part for part, _ in framed], *grids.rows]

@@ -8,18 +8,19 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from matplotlib.patches import Ellipse
 from PIL import Image
 
-from lesson_lib import widgets
+from lesson_lib import PoolSpec, widgets
 from lesson_lib.formulations import loops
-from lesson_lib.views import show_curves, show_grids, show_maps, show_source, show_table
+from lesson_lib.views import palette, show_curves, show_grids, show_maps, show_source, show_table
 from lesson_lib.views.encode import images
-from lesson_lib.views.figures import caption, draw
+from lesson_lib.views.figure_parts import tints_of
+from lesson_lib.views.figures import caption
 from lesson_lib.views.layout import Layout
+from lesson_lib.views.routes import routes
 from lesson_lib.views.scene import Focus
-from lesson_lib.views.slides import _animation
-from tests.widgets.driving import canvas, control, pick, rest
+from lesson_lib.views.slides import TRAVEL, animation
+from tests.widgets.driving import canvas, control, rest
 
 X = [[1, 5, 2, 0], [3, 4, 8, 6]]
 
@@ -27,7 +28,7 @@ X = [[1, 5, 2, 0], [3, 4, 8, 6]]
 def test_a_widget_carries_a_picture_and_its_numbers():
     data, _ = widgets.explore(X)._repr_mimebundle_()
     picture = np.asarray(Image.open(io.BytesIO(base64.b64decode(data["image/png"]))).convert("RGB"))
-    assert (picture == (0xD5, 0x5E, 0)).all(axis=-1).sum() > 200  # the window's frame
+    assert (picture == palette.rgb(palette.ORANGE)).all(axis=-1).sum() > 2000  # the second winner
     assert "output y · 1×2\n  5  8" in data["text/plain"]
 
 
@@ -36,7 +37,7 @@ def test_a_saved_svg_lights_the_pinned_cell(tmp_path):
     canvas(view).pinned = ["dy", 0, 1]
     view.save(tmp_path / "slide.SVG")
     assert ElementTree.parse(tmp_path / "slide.SVG").getroot().tag.endswith("svg")
-    assert "y[0,1] = max(2, 0, 8, 6) = 8" in (tmp_path / "slide.SVG").read_text(encoding="utf-8")
+    assert "dy[0,1] = 20 goes to dx[1,2]." in (tmp_path / "slide.SVG").read_text(encoding="utf-8")
 
 
 def test_saving_while_paused_writes_that_step(tmp_path):
@@ -44,8 +45,8 @@ def test_saving_while_paused_writes_that_step(tmp_path):
     canvas(view).step = 0
     view.save(tmp_path / "slide.svg")
     written = (tmp_path / "slide.svg").read_text(encoding="utf-8")
-    assert "y[0,0] = max(1, 5, 3, 4) = 5" in written
-    assert (written.count("<!-- 5 -->"), written.count("<!-- 8 -->")) == (2, 1)  # y[0,1] is empty
+    assert "y[0,0] = x[0,1], the winner." in written
+    assert "#cc6600" not in written  # the second window has not been reached
 
 
 @pytest.mark.parametrize("x", [[0, 0, 1, 1], np.eye(8)])
@@ -66,23 +67,38 @@ def test_a_shift_plays_to_the_end_of_its_slider_and_saves_a_gif_of_that(x, tmp_p
 def test_a_saved_stack_keeps_its_row_and_its_arrows_and_asks_for_no_click():
     scene = widgets.explore_stack(network="like VGG")._app.drawn
     layout, arrows = Layout(scene), [arrow for step in scene.steps() for arrow in step.arrows]
-    assert len(arrows) == 4 and all(layout.route(*arrow) for arrow in arrows)
-    assert "Click" in scene.hint and "Click" not in " ".join(caption(scene, Focus([])))
+    assert len(arrows) == 4 and len(routes(layout, arrows)) == 4
+    assert "Click" in scene.hint and "Click" not in str(caption(scene, Focus([]), layout))
 
 
-def test_a_gif_has_a_frame_for_each_step(tmp_path):
-    widgets.explore(X).save(tmp_path / "steps.gif")
+def test_a_gif_of_few_steps_shows_each_value_on_its_way_and_ends_on_the_finished_picture(tmp_path):
+    view = widgets.explore(X, panels=[])
+    view.save(tmp_path / "steps.gif")
+    canvas(view).step = 1
+    view.save(tmp_path / "last.png")
+    with Image.open(tmp_path / "steps.gif") as gif, Image.open(tmp_path / "last.png") as png:
+        assert (gif.n_frames, gif.info["loop"]) == (2 * (len(TRAVEL) + 1), 0)
+        gif.seek(gif.n_frames - 1)
+        last, expected = (np.asarray(one.convert("L").resize((60, 30)), int) for one in (gif, png))
+    assert np.abs(last - expected).max() < 12
+
+
+def test_a_gif_of_many_steps_has_a_frame_for_each(tmp_path):
+    view = widgets.explore([np.arange(11)], PoolSpec("max", (1, 2), 1), panels=[])
+    view.save(tmp_path / "steps.gif")
     with Image.open(tmp_path / "steps.gif") as gif:
-        assert gif.n_frames == 4
+        assert gif.n_frames == 10
 
 
 @pytest.mark.parametrize(
     "name", ["compare_systems", "explore_im2col", "explore_loops", "explore_photo", "explore_stack"]
 )
-def test_views_save_as_png(name, tmp_path):
+def test_a_saved_view_fills_its_canvas(name, tmp_path):
     getattr(widgets, name)().save(tmp_path / "slide.png")
     with Image.open(tmp_path / "slide.png") as image:
-        assert image.width > 1500 and np.asarray(image.convert("L")).min() < 50
+        rows, cols = np.nonzero(np.asarray(image.convert("L")) < 250)
+        assert image.width > 1200
+        assert np.ptp(cols) > 0.8 * image.width and np.ptp(rows) > 0.85 * image.height
 
 
 def test_other_files_are_refused(tmp_path):
@@ -111,7 +127,7 @@ def saved_svg(view, folder):
 )
 def test_a_pinned_cell_is_framed_and_described_in_every_view(make, spot, tmp_path):
     view = make()
-    frame = "stroke: #1a1a1a; stroke-width: 1.2"
+    frame = "stroke: #222233; stroke-width: 1.4"
     assert frame not in saved_svg(view, tmp_path)
     canvas(view).pinned = spot
     assert frame in (svg := saved_svg(view, tmp_path)) and f"Row {spot[1]}, column 3" in svg
@@ -122,22 +138,24 @@ def test_a_pin_that_the_widget_dropped_is_not_lit_when_its_cell_returns(tmp_path
     canvas(view).pinned = ["y", 0, 1]
     for stride in 3, 2:
         control(view, "stride").value = stride
-    assert "y[0,0] = max(" in saved_svg(view, tmp_path)
+    assert "y[0,0] = x[0,1]" in saved_svg(view, tmp_path)
 
 
-def test_a_gif_keeps_the_empty_cells(tmp_path):
-    view = widgets.explore_stack()
-    pick(view, "level 3", 0, 0)
-    view.save(tmp_path / "steps.gif")
+def test_a_gif_keeps_its_palest_cells(tmp_path):
+    widgets.explore(X, panels=[]).save(tmp_path / "steps.gif")
     with Image.open(tmp_path / "steps.gif") as gif:
-        assert 235 < gif.convert("L").getpixel((int(1.5 * 209), int(1.5 * 227))) < 246
+        greys = np.asarray(gif.convert("L"))
+    assert ((greys > 235) & (greys < 246)).mean() > 0.04
 
 
-def test_a_frame_rings_no_winner_that_is_still_to_be_written():
-    scene = widgets.explore_im2col()._app.drawn
-    frames = [draw(*frame) for frame in _animation(scene)[:3]]
-    rings = [sum(type(patch) is Ellipse for patch in frame.axes[0].patches) for frame in frames]
-    assert rings == [1, 2, 3]
+def test_a_frame_shows_no_winner_before_its_window_and_no_output_before_its_chip():
+    scene = widgets.explore(X, panels=[])._app.drawn
+    solid = []
+    for frame in animation(scene, scene.steps()):
+        tints = [tints_of(part, frame.focus.boxes) for part in frame.scene.parts.values()]
+        solid.append([sum(tint.share == 1 for tint in one.values()) for one in tints])
+    moving = len(TRAVEL)
+    assert solid == [*[[1, 0]] * moving, [1, 1], *[[2, 1]] * moving, [2, 2]]
 
 
 def test_saving_expands_the_home_folder_and_names_a_missing_one(tmp_path, monkeypatch):

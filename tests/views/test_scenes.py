@@ -15,8 +15,7 @@ from lesson_lib.phrases import number
 from lesson_lib.views import sentences
 from lesson_lib.views.encode import first_message, second_message
 from lesson_lib.views.excerpt import all_of
-from lesson_lib.views.scene import box
-from lesson_lib.views.text import bold, value_of, without_bold
+from lesson_lib.views.text import at, bold, value_of, without_bold
 from lesson_lib.widgets.comparison import comparison_scene
 from lesson_lib.widgets.coverage import coverage_scene
 from lesson_lib.widgets.explorer import PANELS, explorer_scene
@@ -44,7 +43,7 @@ def worked_out(sentence, **arrays):
 @given(problems(palettes=[TIES]))
 def test_the_arithmetic_in_every_sentence_is_true(problem):
     shown = all_of(*plane_of(problem))
-    lines = [sentences.forward(shown, output)[0] for output in shown.touching]
+    lines = [f"{at('y', one)} = {sentences.forward(shown, one)[0]}" for one in shown.touching]
     lines += [sentences.backward(shown, cell) for cell in np.ndindex(shown.x.shape)]
     for line in lines:
         first, *others = worked_out(line, y=shown.y, dy=shown.dy, dx=shown.dx)
@@ -147,14 +146,18 @@ def test_gradients_that_cancel_are_drawn_as_zero():
 
 def test_an_entry_of_the_matrix_lights_its_rows_window_and_y():
     focus = im2col_scene(X, PoolSpec("max", 2, 1), np.ones((2, 2))).focus_at(("d matrix", 3, 1))
-    assert {box("x", (1, 1), (2, 2)), box("y", (1, 1))} <= set(focus.boxes)
+    assert {("x", 1, 1, 2, 2), ("y", 1, 1, 1, 1)} <= {box[:5] for box in focus.boxes}
     assert focus.lines[-1] == "Column 1 is a copy of x[1,2]."
 
 
 def test_pointing_at_dx_in_a_comparison_explains_dx():
-    sides = [("A", PoolSpec()), ("B", PoolSpec(ties="split"))]
+    sides = [("first", PoolSpec()), ("split", PoolSpec(ties="split"))]
     focus = comparison_scene(np.array([[0, 7], [7, 7]]), sides, True).focus_at(("dx B", 1, 0))
-    assert focus.lines[1::2] == ["dx[1,0] = 0: it won no window.", "dx[1,0] = dy[0,0]/3 ≈ 0.333"]
+    assert [without_bold(line) for line in focus.lines] == [
+        "first gives it 0; split gives it 3.33",
+        "first: dx[1,0] = 0: it won no window.",
+        "split: dx[1,0] = dy[0,0]/3 ≈ 3.33",
+    ]
 
 
 @given(problems())

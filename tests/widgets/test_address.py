@@ -41,7 +41,7 @@ def test_an_address_names_only_the_edited_cells():
     view = widgets.explore()
     type_into(view, ["x", 0, 1], "1e20")
     address = to_address(view._app.pooling)
-    assert address == "mode=max&pool_size=3&stride=2&padding=1&x[0,1]=1e20"
+    assert address == "mode=max&pool_size=3&stride=2&padding=1&x[0,1]=1e20&dy=tens"
 
 
 @pytest.mark.parametrize(
@@ -55,7 +55,13 @@ def test_an_address_names_only_the_edited_cells():
 )
 def test_an_address_is_read_as_people_write_it(address):
     spec, x, dy = read_address(address)
-    assert (spec, x.tolist(), dy) == (PoolSpec("avg", (2, 4), 1), EXAMPLE, None)
+    assert (spec, x.tolist()) == (PoolSpec("avg", (2, 4), 1), EXAMPLE)
+    assert dy.tolist() == [[1, 2], [-1, 2], [5, 3], [-2, 1]]
+
+
+def test_an_address_can_start_from_tens():
+    _, _, dy = read_address("pool_size=2&shape=4&dy=tens&dy[1,0]=7")
+    assert dy.tolist() == [[10, 20], [7, 40]]
 
 
 def test_the_larger_example_never_changes():

@@ -133,7 +133,7 @@ def test_the_editor_is_given_the_true_value_and_a_narrow_win_shows():
         "5.001",
         "100.4",
     ]
-    assert "max(100.2, 5, 5, \x02100.4\x02) = 100.4" in details(view)["focuses"]["y,0,1"][0][1]
+    assert "max(100.2, 5, 5, \x02100.4\x02) = \x02100.4" in details(view)["focuses"]["y,0,1"][0][0]
     type_into(view, ["x", 1, 0], "1.00001")
     assert scene(view)["parts"]["x"]["exact"] == {"4": "1.00001"}
 
@@ -169,14 +169,14 @@ def test_a_warning_about_pasted_text_is_shown_while_it_applies():
     assert "Warning" not in repr(view)
 
 
-def test_a_switch_adds_the_gradient_whose_columns_are_under_those_of_x():
+def test_a_switch_adds_the_gradient_whose_cells_are_as_wide_as_those_of_x():
     view = widgets.explore(None, PoolSpec("avg", 3, 2, 1), controls=["gradient"], panels=[])
     assert list(scene(view)["parts"]) == ["x", "y"]
     control(view, "gradient").value = True
     layout = Layout(view._app.drawn)
     for upper, lower in ("x", "dx"), ("y", "dy"):
         above, below = (layout.outline(box(name, (1, 2))) for name in (upper, lower))
-        assert (above.left, above.right) == (below.left, below.right)
+        assert above.width == pytest.approx(below.width)
 
 
 def test_a_view_plays_by_itself_only_until_it_is_changed():

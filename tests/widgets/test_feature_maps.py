@@ -21,10 +21,8 @@ def test_a_click_on_the_contact_sheet_opens_that_channel_and_pools_no_other(make
     view = make(MAPS, PoolSpec())
     monkeypatch.setattr(loupe, "contact_sheet", None)
     pick(view, "y sheet", 1, 3)
-    assert (
-        control(view, "channel").value == 7
-        and ["x sheet", 1, 3, 1, 3, "solid"] in scene(view)["marks"]
-    )
+    assert control(view, "channel").value == 7
+    assert ["x sheet", 1, 3, 1, 3, "solid"] in [mark[:6] for mark in scene(view)["marks"]]
     assert_shows(scene(view)["parts"]["y"], pool2d(MAPS, PoolSpec())[7])
     pick(view, "x sheet", 2, 3)  # a gap after the last tile
     assert control(view, "channel").value == 9
@@ -33,10 +31,10 @@ def test_a_click_on_the_contact_sheet_opens_that_channel_and_pools_no_other(make
 def test_each_tile_of_the_contact_sheet_is_its_own_channel():
     x = np.zeros((4, 2, 2))
     x[np.arange(4), [0, 0, 1, 1], [0, 1, 0, 1]] = 0.1, 1, 10, 100
-    grey = pixels(widgets.explore(x), "x sheet")[..., 0]
-    step = len(grey) // 4
+    opacity = pixels(widgets.explore(x), "x sheet")[..., 3]
+    step = len(opacity) // 4
     corners = [[255, 0, 0, 255], [0] * 4, [0] * 4, [255, 0, 0, 255]]
-    assert grey[step // 2 :: step, step // 2 :: step].tolist() == corners
+    assert opacity[step // 2 :: step, step // 2 :: step].tolist() == corners
 
 
 @pytest.mark.parametrize("scale", [1 / 255, 16])
@@ -78,10 +76,13 @@ def test_large_planes_are_compared_as_maps_with_their_difference():
     x = np.zeros((40, 40))
     x[10, 30] = 8
     view = widgets.compare_specs(x, PoolSpec(), PoolSpec("avg"))
-    assert np.argwhere(pixels(view, "y gap map")[..., 3]).tolist() == [[5, 15]]
-    assert "differs in 1 cell" in repr(view) and "max |A − B| = 6" in repr(view)
-    pick(view, "y gap map", 5, 15)
-    assert ["y B", 5, 15, 5, 15, "differs"] in scene(view)["marks"]
+    assert np.argwhere(pixels(view, "difference map")[..., 3]).tolist() == [[5, 15]]
+    assert "It is at most 6." in repr(view)
+    pick(view, "difference map", 5, 15)
+    parts = view._app.drawn.parts
+    assert [parts[name].refill((5, 15)).text for name in ("y A", "y B")] == ["8", "2"]
+    footers = [parts[f"{name}: dx map"].footer for name in ("max", "average")]
+    assert footers == [["64 of 256 cells"], ["256 of 256 cells"]]
 
 
 def test_a_redraw_copies_only_the_plane_on_show():

@@ -79,7 +79,7 @@ def test_a_wrong_backend_keeps_its_grids_and_has_its_cell_named():
     assert "wrong in 1 cell: its dx[1,2] is 1, and should be 0." in sent["problem"]
     assert {"x", "y", "dx", "given dx"} <= set(sent["parts"])
     assert sent["parts"]["dx"]["title"] == "the correct dx"
-    assert ["given dx", 1, 2, 1, 2, "differs"] in sent["marks"]
+    assert ["given dx", 1, 2, 1, 2, "differs"] in [mark[:6] for mark in sent["marks"]]
     with pytest.raises(TypeError, match=r"backend=OneOff\(\)"):
         widgets.explore_dispatch(backend=OneOff)
 

@@ -18,7 +18,7 @@ export function arrange(scene, surroundings) {
   let rows = scene.rows;
   if (room.width < WIDE && scene.narrow.length) rows = scene.narrow.map((items) => ({ items }));
   let plan = bestPlan(scene, rows, room);
-  if (scene.joins && rows.length > 1) {
+  if (scene.joins && rows.length > 1 && rows.at(-1).items.length === rows.at(-2).items.length) {
     const joined = { items: rows.slice(-2).flatMap((row) => row.items) };
     const other = bestPlan(scene, [...rows.slice(0, -2), joined], room);
     const better = plan.height > room.height || other.zoom > 1.05 * plan.zoom;

@@ -67,11 +67,10 @@ export function drawArrows(layer, scene, arrows, milliseconds = 0) {
 function drawPath(layer, scene, { arrow, trunk, end, branches }, milliseconds) {
   const group = shape(layer, "g");
   group.style.setProperty("--pl-hue", arrow.hue);
-  const lines = [trunk, ...branches.map(({ tip }) => [end, tip])];
-  const dots = lines.flatMap((line) => dotsAlong(scene, line));
+  const dots = dotsAlong(scene, trunk);
   const d = dots.map(({ x, y }) => `M${x.toFixed(1)} ${y.toFixed(1)}h0.01`).join("");
   shape(group, "path", { d, class: "pl-arrow" });
-  for (const line of branches.length ? lines.slice(1) : lines) {
+  for (const line of branches.length ? branches.map(({ tip }) => [end, tip]) : [trunk]) {
     const [before, tip] = line.slice(-2);
     if (Math.hypot(tip.x - before.x, tip.y - before.y) < 0.01) continue; // the trunk ends in this cell
     const degrees = (Math.atan2(tip.y - before.y, tip.x - before.x) * 180) / Math.PI;
