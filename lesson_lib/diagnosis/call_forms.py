@@ -1,199 +1,153 @@
-"""Make someone's pooling callable on NumPy arrays with 4 axes, whatever it takes and returns."""
+"""Find out, by trying, how someone's forward and backward passes are to be called."""
 
 import re
 import sys
-from collections.abc import Callable, Sequence
-from copy import deepcopy
-from dataclasses import dataclass, field, replace
-from functools import partial
-from inspect import ismethod, signature
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from inspect import signature
 from itertools import product
-from typing import Any
 
 import numpy as np
 
-from lesson_lib.core.arrays import Array, shape_like, to_nchw
+from lesson_lib.core.arrays import VOLUME_CURE, Array, shape_like, to_nchw
+from lesson_lib.core.spec import PoolSpec
+from lesson_lib.diagnosis.black_box import FORMS, FORWARD_NAMES, BlackBox, Function, method
+from lesson_lib.diagnosis.reference import output_shape
 from lesson_lib.diagnosis.runs import Outcome, agree, describe_error, numbers, run
+from lesson_lib.formulations.dispatch import one_row
 
-FORMS = {
-    "NCHW": "a batch (N, C, H, W)",
-    "NHWC": "a batch (N, H, W, C)",
-    "CHW": "one image (C, H, W)",
-    "HWC": "one image (H, W, C)",
-    "HW": "one plane (H, W)",
-}
+Size = tuple[int, int]  # of a plane
 BACKWARD_FORMS = ("x, dy", "dy", "dy, cache", "dy, x")
 # These errors say that the code expects other axes or arguments, and not that it has a fault.
 WRONG_FORM = re.compile("to unpack|too many indices|array of dimension|tuple index|positional arg")
+NAME_OF_A_GRADIENT = re.compile("d(?!ata)|grad")
 
 
 class NoForm(ValueError):
     """The code fits none of the ways to call it."""
 
 
-@dataclass(frozen=True)
-class BlackBox:
-    """Code that is given arrays, or PyTorch tensors, of one type and in one form."""
-
-    code: Any
-    own_backward: Callable[..., Any] | None
-    form: str
-    dtype: str
-    tensors: bool
-    backward_form: str = ""  # empty for autograd
-    copies: dict[tuple[int, ...], Any] = field(default_factory=dict, init=False)
-
-    @property
-    def layout(self) -> str:
-        return "NHWC" if self.form.endswith("C") else "NCHW"
-
-    def __str__(self) -> str:
-        kind = f"{self.dtype} {'tensors' if self.tensors else 'arrays'}"
-        backward = f", and `backward({self.backward_form})`" if self.backward_form else ""
-        return f"The test called `forward(x)` on {FORMS[self.form]}, as {kind}{backward}."
-
-    def forward(self, x: Array) -> Any:
-        forward, _ = self._functions(x.shape)
-        return self._in_parts(lambda x: split(self._call(forward, x), x)[0], x)
-
-    def backward(self, x: Array, dy: Array) -> Any:
-        """Forward runs first, since a backward pass may rely on what that keeps."""
-        forward, backward = self._functions(x.shape)
-
-        def by_autograd(x: Array, dy: Array) -> Any:
-            leaf, y = self._followed(forward, x)
-            y.backward(self._given(dy))
-            return leaf.grad
-
-        def by_hand(x: Array, dy: Array) -> Any:
-            cache = split(forward(self._given(x)), x)[1]
-            return split(self._call(partial(in_form, cache), x, dy), x)[0]
-
-        def in_form(cache: Any, x: Any, dy: Any) -> Any:
-            values = {"x": x, "dy": dy, "cache": cache}
-            return backward(*(values[name] for name in self.backward_form.split(", ")))
-
-        return self._in_parts(by_hand if self.backward_form else by_autograd, x, dy)
-
-    def with_backward(self, x: Array, dy: Array, dx: Array) -> "BlackBox | None":
-        """Find how to call the backward pass, from one right example. None if there is none."""
-        forward, backward = self._functions(x.shape)
-        if backward is None:
-            part = x[(0,) * (4 - len(self.form))]
-            y = self.tensors and run(lambda: self._followed(forward, part)[1], {}).value
-            return self if getattr(y, "requires_grad", False) else None
-        names = run(lambda: " ".join(signature(backward).parameters), {}).value or ""
-        dy_first = re.match("d(?!ata)|grad", names) or not self.own_backward
-        forms = BACKWARD_FORMS[1:] + BACKWARD_FORMS[:1] if dy_first else BACKWARD_FORMS
-        boxes = [replace(self, backward_form=form) for form in forms]
-        tries = [(box, run(box.backward, {"x": x, "dy": dy})) for box in boxes]
-        right = (box for box, outcome in tries if agree(dx, outcome.value))
-        return next(right, None) or first_that_fits(tries)
-
-    def _functions(self, shape: tuple[int, ...]) -> tuple[Any, Any]:
-        """A layer may fix its shape at its first call, so each shape gets a copy of its own."""
-        if shape not in self.copies:
-            pair = self.code, self.own_backward
-            # A plain function may refer to the original layer, so then the two must stay a pair.
-            can_copy = self.own_backward is None or all(ismethod(each) for each in pair)
-            code, backward = (can_copy and run(lambda: deepcopy(pair), {}).value) or pair
-            backward = backward or method(code, "backward", "backward_pass", "backprop")
-            self.copies[shape] = method(code, "__call__", "forward", "forward_pass"), backward
-        return self.copies[shape]
-
-    def _in_parts(self, function: Callable[..., Any], *arrays: Array) -> Any:
-        """Call `function` on each sample or plane, if that is all that the code takes."""
-        if arrays[0].ndim == len(self.form):
-            return unwrapped(function(*arrays))
-        parts = [deepcopy(self._in_parts(function, *part)) for part in zip(*arrays, strict=True)]
-        return parts[0] if numbers(parts[0]) is None else np.stack(parts)
-
-    def _followed(self, forward: Callable[..., Any], x: Array) -> tuple[Any, Any]:
-        """x and y as tensors, with autograd on even if the caller has turned it off."""
-        leaf = self._given(x).requires_grad_()
-        with sys.modules["torch"].enable_grad():
-            return leaf, split(forward(leaf.clone()), x)[0]
-
-    def _given(self, array: Array) -> Any:
-        copy = np.array(array, self.dtype, order="C")
-        return sys.modules["torch"].from_numpy(copy) if self.tensors else copy
-
-    def _call(self, function: Callable[..., Any], *arrays: Array) -> Any:
-        """The code gets converted copies. Pass on any change that it makes to them."""
-        given = [self._given(array) for array in arrays]
-        result = function(*given)
-        for array, after in zip(arrays, map(unwrapped, given), strict=True):
-            if after.shape == array.shape and (after != array.astype(self.dtype)).any():
-                array[...] = after
-        return result
-
-
-def method(code: Any, *names: str) -> Any:
-    return next((getattr(code, name) for name in names if hasattr(code, name)), None)
-
-
-def split(result: Any, x: Array) -> tuple[Any, Any]:
-    """y, and what came with it, out of (y, cache), (y, indices) or y alone."""
-    if isinstance(result, tuple | list) and result and getattr(result[0], "ndim", 0) == x.ndim:
-        return result[0], result[-1]
-    return result, None
-
-
-def unwrapped(result: Any) -> Any:
-    return result.detach().cpu().numpy() if hasattr(result, "detach") else result
-
-
 def adapt(
-    forward: Any, backward: Callable[..., Any] | None, sizes: Sequence[tuple[int, int]], layout: str
+    forward: object, backward: Function | None, sizes: Sequence[Size], spec: PoolSpec | None = None
 ) -> BlackBox:
-    """Find the form with the most axes in which the code keeps samples and channels."""
-    if isinstance(forward, type) or not method(forward, "__call__", "forward", "forward_pass"):
+    """Find the form with the most axes in which the code keeps samples and channels apart."""
+    if isinstance(forward, type) or not method(forward, FORWARD_NAMES):
         raise TypeError(f"forward={forward!r} is not a function or a layer. Pass one: forward(x).")
     if backward is not None and not callable(backward):
         raise TypeError(f"backward={backward!r} is not a function. Pass one: backward(x, dy).")
+    boxes = list(possible_boxes(forward, backward, spec))
+    is_one_dimensional = spec is not None and spec == one_row(spec)
+
+    # Code for a signal often runs on an image too, and then pools the wrong axis.
+    if spec and is_one_dimensional and (box := with_right_shape(boxes, sizes, spec)):
+        return box
+    for_images = [box for box in boxes if not box.takes_signals]
+    usual = boxes if spec is None or is_one_dimensional else for_images
+    for planes, size, box in product([(2, 3), (1, 1)], sizes, usual):
+        shape = result_shape(box, (*planes, *size))
+        if shape and shape[:2] == planes:
+            return box
+    # `pool1d` takes a square spec too, and uses its settings for the columns.
+    for_signals = [box for box in boxes if box.takes_signals]
+    if spec and (box := with_right_shape(for_signals, sizes, one_row(spec))):
+        return box
+    whole = [box for box in usual if not box.dropped]
+    return first_that_fits([(box, on_ones(box, (1, 1, *sizes[0]))) for box in whole])
+
+
+def possible_boxes(
+    forward: object, backward: Function | None, spec: PoolSpec | None
+) -> Iterator[BlackBox]:
+    """Every way to call the code: images before signals, many axes before few."""
     torch = sys.modules.get("torch")  # whoever has PyTorch code has imported it
     if torch and isinstance(forward, torch.nn.Module):
         as_tensors = [True]
     else:
         as_tensors = [False, True] if torch else [False]
-    forms = sorted(FORMS, key=lambda form: (-len(form), not layout.endswith(form)))
-    kinds = product(forms, as_tensors, ("float64", "float32"))
-    boxes = [BlackBox(forward, backward, form, dtype, tensors) for form, tensors, dtype in kinds]
+    layout = spec.layout if spec else "NCHW"
+    forms = sorted(FORMS, key=lambda form: (-len(form), "H" not in form, not layout.endswith(form)))
+    may_be_global = spec is None or spec.output_size == (1, 1)
+    for form in forms:
+        plane_axes = "HW" if "H" in form else "W"
+        drops = ["", plane_axes] if may_be_global else [""]
+        if may_be_global and len(form) == 3 and spec:
+            drops.append("W")  # signals as (N, C, L) or (N, L, C), which become (N, C)
+        for dropped, tensors, dtype in product(drops, as_tensors, ("float64", "float32")):
+            yield BlackBox(forward, backward, form, dtype, tensors, dropped)
 
-    def attempt(box: BlackBox, shape: tuple[int, ...]) -> Outcome:
-        return run(box.forward, {"x": np.ones(shape_like(shape, 4, box.layout))})
 
-    for planes, size, box in product([(2, 3), (1, 1)], sizes, boxes):
-        y = numbers(attempt(box, (*planes, *size)).value)
-        if y is not None and y.ndim == 4 and y.size and to_nchw(y, box.layout).shape[:2] == planes:
+def on_ones(box: BlackBox, nchw: tuple[int, ...]) -> Outcome:
+    return run(box.forward, {"x": np.ones(shape_like(nchw, 4, box.layout))})
+
+
+def result_shape(box: BlackBox, nchw: tuple[int, ...]) -> tuple[int, ...] | None:
+    """The shape of the code's y, with channels first. None unless it has 4 axes and some cells."""
+    y = numbers(on_ones(box, nchw).value)
+    if y is None or y.ndim != 4 or y.size == 0:
+        return None
+    return to_nchw(y, box.layout).shape
+
+
+def with_right_shape(
+    boxes: list[BlackBox], sizes: Sequence[Size], spec: PoolSpec
+) -> BlackBox | None:
+    """The first box whose y has the shape that a 1-D spec gives."""
+    for box, (height, width) in product(boxes, sizes[:4]):
+        shape = (2, 3, 1 if is_for_one_row(box) else height, width)
+        wanted = output_shape(shape, replace(spec, layout="NCHW"))
+        if wanted and result_shape(box, shape) == wanted:
             return box
-    return first_that_fits([(box, attempt(box, (1, 1, *sizes[0]))) for box in boxes])
+    return None
+
+
+def is_for_one_row(box: BlackBox) -> bool:
+    return box.takes_signals or box.dropped == "W"
+
+
+def with_backward(box: BlackBox, x: Array, dy: Array, dx: Array) -> BlackBox | None:
+    """Find how to call the backward pass, from one right example. None if there is none."""
+    forward, backward = box.functions(x.shape)
+    if backward is None:
+        return box if box.tensors and has_autograd(box, forward, x) else None
+    parameters = run(lambda: " ".join(signature(backward).parameters), {}).value or ""
+    forms = list(BACKWARD_FORMS)
+    if NAME_OF_A_GRADIENT.match(str(parameters)) or not box.own_backward:
+        forms.sort(key=lambda form: not form.startswith("dy"))
+    tries = []
+    for form in forms:
+        candidate = replace(box, backward_form=form)
+        outcome = run(candidate.backward, {"x": x, "dy": dy})
+        if agree(dx, outcome.value):
+            return candidate
+        tries.append((candidate, outcome))
+    return first_that_fits(tries)
+
+
+def has_autograd(box: BlackBox, forward: Function, x: Array) -> bool:
+    while x.ndim > len(box.form):
+        x = x[0]
+    y = run(lambda: box.with_autograd(forward, x)[1], {}).value
+    return getattr(y, "requires_grad", False)
 
 
 def first_that_fits(tries: list[tuple[BlackBox, Outcome]]) -> BlackBox:
     """The first form that gives a result, or else the first whose error is not about the form."""
-
-    def doubt(tried: tuple[BlackBox, Outcome]) -> int:
-        """An empty result or a failed reshape often comes from the wrong form too."""
-        error, y = tried[1].error, numbers(tried[1].value)
-        return 1 + ("reshape" in str(error)) if error else 2 * (y is not None and y.size == 0)
-
     errors: dict[str, str] = {}
-    for box, outcome in sorted(tries, key=doubt):
+    for box, outcome in sorted(tries, key=lambda tried: doubt(tried[1])):
         if outcome.error is None or not WRONG_FORM.search(str(outcome.error)):
             return box
         call = f"backward({box.backward_form})" if box.backward_form else "forward(x)"
         errors.setdefault(f"{call} on {FORMS[box.form]}", describe_error(outcome.error))
-    forms = "\n".join(f"- {call}: {error}" for call, error in errors.items())
-    raise NoForm(f"the code could not be called in any of these forms:\n{forms}")
+    lines = [f"- {call}: {error}" for call, error in errors.items()]
+    if any("expected 5" in error for error in errors.values()):
+        lines.append(f"It seems to take 5 axes, and only 2-D poolings can be tested. {VOLUME_CURE}")
+    raise NoForm("\n".join(["the code could not be called in any of these forms:", *lines]))
 
 
-def in_layout(function: Callable[..., Any], layout: str) -> Callable[..., Any]:
-    """The checker sees (batch, channels, height, width), whatever the code does."""
-
-    def channels_last(*arrays: Array) -> Any:
-        result = function(*(array.transpose(0, 2, 3, 1) for array in arrays))
-        array = numbers(result)
-        return array.transpose(0, 3, 1, 2) if array is not None and array.ndim == 4 else result
-
-    return channels_last if layout == "NHWC" else function
+def doubt(outcome: Outcome) -> int:
+    """How likely it is that this outcome comes from the wrong form, from 0 to 2."""
+    if outcome.error:
+        return 2 if "reshape" in str(outcome.error) else 1
+    y = numbers(outcome.value)
+    is_empty = y is not None and y.size == 0
+    return 2 if is_empty else 0

@@ -1,182 +1,199 @@
-"""Change one cell at a time: which inputs does an output read, and where does a gradient go?"""
+"""Change one cell of the input at a time, to see which cells each output depends on."""
 
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from lesson_lib.core.arrays import Array
-from lesson_lib.diagnosis.cards import Mistake
+from lesson_lib.diagnosis.cell_names import cell_name, cells_named, extents
+from lesson_lib.diagnosis.examination import Examination
+from lesson_lib.diagnosis.mistakes import Mistake, Symptom
 from lesson_lib.diagnosis.runs import agree, differences, numbers, run
-from lesson_lib.diagnosis.trials import Examination, data_names
-from lesson_lib.diagnosis.wrong_poolings import ASSIGNS
-from lesson_lib.phrases import fraction, listed
+from lesson_lib.diagnosis.trials import Trial, data_names
+from lesson_lib.phrases import fraction
 
-MOST_PROBES = 300
-DIVISIBLE = 720_720  # by 1 to 16, so that code which rounds its shares still shows their routes
-Probe = Callable[[Array], Any]  # the result, with one argument of the failing input replaced
+MOST_PROBES = 300  # cells of one input
+MOST_SHAPES = 4
+FAR = 99  # a change that is larger than the differences within an input
+Probe = Callable[[Array], Array | None]  # the result, with one argument replaced by an array
+Index = tuple[int, ...]
 
 
-def probes(exam: Examination, name: str) -> tuple[Probe, Probe]:
-    """The code and the right function. The first gives None if its result has another shape."""
-    first = exam.first
+class Slopes(NamedTuple):
+    """How outputs move as each cell of a constant input is raised, and as it is lowered."""
 
-    def theirs(array: Array) -> Array | None:
-        got = exam.ask(first.case | {name: array})
-        return got if got is not None and got.shape == first.wanted.shape else None
+    up: Array
+    down: Array
 
-    return theirs, lambda array: numbers(run(exam.expected, first.case | {name: array}).value)
+    def of(self, output: Index) -> "Slopes":
+        """The slopes of one output, shaped like the input."""
+        at: Any = (..., *output)  # NumPy's annotations lack this kind of index
+        return Slopes(self.up[at], self.down[at])
+
+    @property
+    def cells_read(self) -> Array:
+        return abs(self.up) + abs(self.down) > 1e-6
+
+    @property
+    def are_linear(self) -> bool:
+        return agree(self.up, self.down)
+
+
+def wrong_dependence(exam: Examination) -> Iterator[Mistake]:
+    """An output reads the wrong cells, or gives the right cells the wrong weights."""
+    names = data_names(exam.shown.case)
+    if not names or exam.gradient_name or exam.parts:
+        return
+    name = names[0]
+    for sample in failures_to_probe(exam, name):
+        x = sample.case[name]
+        theirs = slopes(code_probe(exam, sample, name), x.shape)
+        ours = slopes(right_probe(exam, sample, name), x.shape)
+        if theirs is None or ours is None:
+            continue
+        # The slopes hold for every input that differs from the sample only in its values.
+        alike = [trial for trial in exam.failures if differs_only_in(name, trial, sample)]
+        for trial in [sample, *alike]:
+            for mistake in wrong_outputs(exam, trial, name, theirs, ours):
+                yield replace(mistake, case=trial.case)
+
+
+def failures_to_probe(exam: Examination, name: str) -> Iterator[Trial]:
+    """The failure shown, and one each of some larger shapes.
+
+    In the smallest input every output may depend on every cell, so that nothing can be seen.
+    """
+    by_shape = {exam.shown.input_shapes: exam.shown}
+    for trial in exam.answered:
+        if not trial.passed:
+            by_shape.setdefault(trial.input_shapes, trial)
+    for trial in list(by_shape.values())[:MOST_SHAPES]:
+        has_cells = trial.results is not None and trial.results.got.ndim > 0
+        if has_cells and trial.case[name].size <= MOST_PROBES:
+            yield trial
+
+
+def differs_only_in(name: str, trial: Trial, sample: Trial) -> bool:
+    if trial is sample or trial.input_shapes != sample.input_shapes:
+        return False
+    others = (other for other in trial.case if other != name)
+    return all(np.array_equal(trial.case[other], sample.case[other]) for other in others)
+
+
+def code_probe(exam: Examination, trial: Trial, name: str) -> Probe:
+    """The code, as a function of one argument. It gives None if its result has another shape."""
+
+    def probe(array: Array) -> Array | None:
+        got = exam.ask(trial.case | {name: array})
+        if got is None or trial.wanted is None or got.shape != trial.wanted.shape:
+            return None
+        return got
+
+    return probe
+
+
+def right_probe(exam: Examination, trial: Trial, name: str) -> Probe:
+    return lambda array: numbers(run(exam.expected, trial.case | {name: array}).value)
 
 
 def responses(probe: Probe, base: Array, step: float) -> Array | None:
     """How the result moves for a step in each cell, shaped (*base.shape, *result.shape)."""
-    units = np.eye(base.size).reshape(-1, *base.shape)
-    still, *moved = [probe(base), *(probe(base + step * unit) for unit in units)]
-    if any(result is None or not np.isfinite(result).all() for result in (still, *moved)):
+    still = probe(base)
+    if still is None or not np.isfinite(still).all():
         return None
-    return (np.array(moved) - still).reshape(*base.shape, *still.shape) / step
+    moves = np.zeros((*base.shape, *still.shape))
+    for cell in np.ndindex(base.shape):
+        changed = base.copy()
+        changed[cell] += step
+        moved = probe(changed)
+        if moved is None or not np.isfinite(moved).all():
+            return None
+        moves[cell] = (moved - still) / step
+    return moves
 
 
-def is_probeable(exam: Examination, name: str) -> bool:
-    first = exam.first
-    return first.has_right_shape and first.got.ndim > 0 and first.case[name].size <= MOST_PROBES
+def slopes(probe: Probe, shape: Index) -> Slopes | None:
+    up = responses(probe, np.ones(shape), 8)
+    down = responses(probe, np.ones(shape), -8)
+    if up is None or down is None:
+        return None
+    return Slopes(up, down)
 
 
-def misreading(exam: Examination) -> Iterator[Mistake]:
-    """Raise and lower each cell of a constant input, and see which outputs move."""
-    first = exam.first
-    name = next(iter(data_names(first.case)), "")
-    if not name or exam.gradient_name or exam.parts or not is_probeable(exam, name):
+def wrong_outputs(
+    exam: Examination, trial: Trial, name: str, all_theirs: Slopes, all_ours: Slopes
+) -> Iterator[Mistake]:
+    """Compare the code's slopes with the right ones, for each output that is wrong in a trial."""
+    if trial.results is None:
         return
-    x, (theirs, ours) = first.case[name], probes(exam, name)
-    found: Any = [responses(f, np.ones(x.shape), step) for f in (theirs, ours) for step in (8, -8)]
-    if any(each is None for each in found):
-        return
-    for output in map(tuple, np.argwhere(differences(first.wanted, first.got))):
-        up, down, right_up, right_down = (each[(..., *output)] for each in found)
-        reads, should = abs(up) + abs(down) > 1e-6, abs(right_up) + abs(right_down) > 1e-6
+    got, wanted = trial.results
+    x = trial.case[name]
+    code = code_probe(exam, trial, name)
+    right = right_probe(exam, trial, name)
+    for position in np.argwhere(differences(wanted, got)):
+        output = tuple(position)
         cell = cell_name("y" if exam.pooling else "result", output)
-        if should.any() and (reads != should).any() and ignores_the_rest(theirs, x, reads, output):
-            yield wrong_reads(exam, cell, name, reads, should)
-        linear = agree(up, down) and agree(right_up, right_down)
-        if linear and (reads == should).all() and agree((up * x).sum(), first.got[output]):
-            yield wrong_weights(f"Your {cell} takes", name, up, right_up)
+        theirs = all_theirs.of(output)
+        ours = all_ours.of(output)
+        reads = theirs.cells_read
+        should = ours.cells_read
+        if (reads == should).all():
+            is_weighted_sum = theirs.are_linear and agree((theirs.up * x).sum(), got[output])
+            if is_weighted_sum and ours.are_linear:
+                yield wrong_weights(f"Your {cell} takes", name, theirs.up, ours.up)
+        elif should.any() and ignores_the_rest(code, x, reads, output):
+            # On this input, another slip may be the cause. Then a later input is shown.
+            reads_too_much = matters(code, x, reads & ~should, output)
+            if reads_too_much or matters(right, x, should & ~reads, output):
+                yield wrong_reads(exam, cell, name, reads, should)
 
 
-def ignores_the_rest(probe: Probe, x: Array, reads: Array, output: tuple[int, ...]) -> bool:
+def matters(probe: Probe, x: Array, cells: Array, output: Index) -> bool:
+    """Whether these cells of x have a part in this output: it changes when they are lowered."""
+    before = probe(x)
+    after = probe(np.where(cells, -abs(x) - FAR, x))
+    return before is None or after is None or not agree(before[output], after[output])
+
+
+def ignores_the_rest(probe: Probe, x: Array, reads: Array, output: Index) -> bool:
     """A median reads cells that no single change shows, so change all the others at once."""
-    results = [probe(np.where(reads, x, other)) for other in (x, abs(x) + 99, -abs(x) - 99)]
-    return all(y is not None and agree(results[0][output], y[output]) for y in results)
+    return not (
+        matters(probe, x, ~reads, output)
+        or matters(lambda negated: probe(-negated), -x, ~reads, output)  # this raises them
+    )
 
 
 def wrong_reads(exam: Examination, cell: str, name: str, reads: Array, should: Array) -> Mistake:
     if not reads.any():
         advice = f"Your {cell} does not change with `{name}`. Does your code ever calculate it?"
-        return Mistake("An output that depends on nothing", advice)
+        return Symptom("An output that depends on nothing", advice)
+
     axes = exam.axis_names(name, reads.ndim)
-    sides = zip(axes, extents(axes, reads), extents(axes, should), strict=True)
-    wrong = {axis: (got, wanted) for axis, got, wanted in sides if got != wanted}
-    if wrong:
-        got, wanted = (" of ".join(side[::-1]) for side in zip(*wrong.values(), strict=True))
-        advice = f"Your {cell} depends on {got} of `{name}`. It should depend on {wanted}."
-    elif (missed := should & ~reads).any():
+    got = dict(zip(axes, extents(axes, reads), strict=True))
+    wanted = dict(zip(axes, extents(axes, should), strict=True))
+    wrong_axes = [axis for axis in reversed(axes) if got[axis] != wanted[axis]]
+    missed = should & ~reads
+    if wrong_axes:
+        theirs = " of ".join(got[axis] for axis in wrong_axes)
+        ours = " of ".join(wanted[axis] for axis in wrong_axes)
+        advice = f"Your {cell} depends on {theirs} of `{name}`. It should depend on {ours}."
+    elif missed.any():
         advice = f"Your {cell} does not depend on {cells_named(name, missed)}, and it should."
     else:
         advice = f"Your {cell} depends on {cells_named(name, reads & ~should)}, and it should not."
-    for axis in wrong.keys() & {"channel"} or wrong.keys() & {"sample"} if exam.pooling else ():
-        return Mistake(f"Mixed {axis}s", f"{advice} Each {axis} is pooled on its own.")
-    return Mistake("An output depends on the wrong cells", advice)
+
+    for axis in ("channel", "sample"):
+        if exam.pooling and axis in wrong_axes:
+            return Symptom(f"Mixed {axis}s", f"{advice} Each {axis} is pooled on its own.")
+    return Symptom("An output depends on the wrong cells", advice)
 
 
 def wrong_weights(subject: str, name: str, weights: Array, right: Array) -> Mistake:
     at = tuple(np.argwhere(differences(right, weights))[0])
     used = right != 0
-    alike = used.sum() > 1 and np.ptp(weights[used]) + np.ptp(right[used]) < 1e-6
-    cells = f"each of its {used.sum()} cells" if alike else cell_name(name, at)
+    all_alike = used.sum() > 1 and np.ptp(weights[used]) + np.ptp(right[used]) < 1e-6
+    cells = f"each of its {used.sum()} cells" if all_alike else cell_name(name, at)
     advice = f"{subject} {cells} with weight {fraction(weights[at])}, not {fraction(right[at])}."
-    return Mistake("The wrong weights", advice)
-
-
-def misrouting(exam: Examination) -> Iterator[Mistake]:
-    """Send back a gradient from one output at a time, and see where it lands."""
-    first, name = exam.first, exam.gradient_name
-    if name is None or not is_probeable(exam, name):
-        return
-    dy, (theirs, ours) = first.case[name], probes(exam, name)
-    idle = theirs(np.zeros(dy.shape))
-    if agree(first.got, idle) and first.got.any():
-        yield Mistake(f"`{name}` is ignored", f"Your result stays the same when `{name}` is all 0.")
-    if idle is not None and idle.any():
-        stray = f"Even if `{name}` is all 0, your result is not 0 in {place('dx', idle != 0)}."
-        yield Mistake(
-            f"A part that does not come from `{name}`", f"{stray} Does it start from zeros?"
-        )
-    routes, right = (responses(probe, np.zeros(dy.shape), DIVISIBLE) for probe in (theirs, ours))
-    if routes is None or right is None:
-        return
-    yield from wrong_meeting(theirs, dy, right)
-    for output in np.ndindex(dy.shape):
-        if not agree(right[output], routes[output]):
-            yield wrong_route(exam, output, routes[output], right[output])
-
-
-def wrong_meeting(theirs: Probe, dy: Array, routes: Array) -> Iterator[Mistake]:
-    """Follow the right routes, and try other rules than a sum where several meet."""
-    weights = routes.reshape(dy.size, -1)
-    gradients = dy, *np.random.RandomState(0).randint(1, 99, (6, *dy.shape)) / 4
-
-    def by_rule(rule: Callable[[Array], Any], dy: Array) -> Array:
-        arriving = ((dy.ravel() * cell)[cell != 0] for cell in weights.T)
-        dx = [rule(shares) if shares.size else 0 for shares in arriving]
-        return np.reshape(dx, routes.shape[dy.ndim :])
-
-    meet = "Where several values reach one cell, you keep {}. They should add up."
-    rules: list[tuple[Mistake, Any]] = [
-        (Mistake(*ASSIGNS), lambda shares: shares[-1]),
-        (Mistake("Overlaps are not added", meet.format("only the largest")), np.max),
-        (Mistake("Overlaps are averaged", meet.format("their mean")), np.mean),
-    ]
-    for mistake, rule in rules:
-        if all(agree(by_rule(rule, each), theirs(each)) for each in gradients):
-            yield mistake
-
-
-def wrong_route(exam: Examination, output: tuple[int, ...], route: Array, right: Array) -> Mistake:
-    name = str(exam.gradient_name)
-    source = cell_name(name, output)
-    target = "dx" if name == "dy" else "result"
-    lands, should = abs(route) > 1e-6, abs(right) > 1e-6
-    if (lands == should).all():
-        return wrong_weights(f"Your code sends {source} to", target, route, right)
-    cure = f"It should reach {place(target, should)}."
-    sent = "Gradient" if name == "dy" else "A value"
-    if not lands.any():
-        return Mistake(f"{sent} is lost", f"In your code, {source} reaches no cell. {cure}")
-    advice = f"Your code sends {source} to {place(target, lands)}. {cure}"
-    return Mistake(f"{sent} goes to the wrong cells", advice)
-
-
-def place(array: str, mask: Array) -> str:
-    """A few cells by name, or a block of one plane by its rows and columns."""
-    is_block = mask.sum() == np.prod([len(np.unique(along)) for along in np.nonzero(mask)])
-    if mask.sum() > 2 and is_block and mask.ndim == 2:
-        return " of ".join(extents(("row", "column"), mask)[::-1])
-    return cells_named(array, mask) if mask.any() else "no cell"
-
-
-def cell_name(array: str, index: Sequence[int]) -> str:
-    return f"`{array}[{','.join(map(str, index))}]`"
-
-
-def cells_named(array: str, mask: Array) -> str:
-    return listed([cell_name(array, index) for index in np.argwhere(mask).tolist()], most=4)
-
-
-def extents(axes: Sequence[str], mask: Array) -> list[str]:
-    """How far a set of cells reaches along each axis: "row 1", "rows 1 to 3", "rows 0 and 2"."""
-    texts = []
-    for axis, positions in zip(axes, map(np.unique, np.nonzero(mask)), strict=True):
-        is_run = np.ptp(positions) == len(positions) - 1 > 0
-        words = f"{positions[0]} to {positions[-1]}" if is_run else listed(map(str, positions))
-        texts.append(f"{axis}{'s' * (len(positions) > 1)} {words}")
-    return texts
+    return Symptom("The wrong weights", advice)

@@ -3,55 +3,88 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations, permutations
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
 from lesson_lib.core.arrays import Array
 from lesson_lib.core.geometry import place_windows
 from lesson_lib.core.spec import PoolSpec, changed_fields
+from lesson_lib.diagnosis.examination import Examination
+from lesson_lib.diagnosis.mistakes import Mistake
 from lesson_lib.diagnosis.reference import right_dx
 from lesson_lib.diagnosis.runs import Case, agree
-from lesson_lib.diagnosis.trials import REFUSAL, Examination, Trial, data_names
+from lesson_lib.diagnosis.trials import REFUSAL, Trial, data_names
 
-Trait = tuple[str, str, Any]  # how to say that it holds, and that it does not; whether it holds
-FEWEST = 3  # inputs on the other side of a line, for the line to mean anything
+Trait = tuple[str, str, object]  # how to say that it holds, and that it does not; whether it holds
+FEWEST = 3  # inputs without a trait, for that trait to mean anything
 FEATURES = ("there is padding", "there is dilation", "windows overlap")  # each needs its own code
 
 
-def pattern(exam: Examination, exact: bool = True) -> str:
-    """A sentence on which inputs fail, or "". An `exact` one fits all, or names a feature."""
-    first = exam.first
+class Pattern(NamedTuple):
+    """A way to tell the failing inputs from the others."""
+
+    score: float  # 1 or more if it is exact. Otherwise the share of its inputs that fail
+    words: str
+
+
+def something_in_common(exam: Examination) -> Iterator[Mistake]:
+    if sentence := pattern(exam, lowest_score=1 / 3):
+        yield Mistake("The failures have something in common", "", remark=sentence)
+
+
+def pattern(exam: Examination, lowest_score: float = 1) -> str:
+    """A sentence on which inputs fail, or "" if no pattern is good enough."""
     groups = {
-        "On the inputs tried": exam.trials,
-        "On the inputs of floats": [t for t in exam.trials if not t.has_integers],
-        "On the valid inputs": [t for t in exam.trials if t.expected is not REFUSAL],
+        "On the inputs tried": list(exam.trials),
+        "On the inputs of floats": [trial for trial in exam.trials if not trial.has_integers],
+        "On the valid inputs": [trial for trial in exam.trials if trial.expected is not REFUSAL],
     }
+    if len(exam.trials) - len(exam.failures) < FEWEST:
+        return ""
+    traits_of = {trial: list(traits(exam, trial)) for trial in exam.trials}
     for scope, trials in groups.items():
-        found = splits(exam, trials) if first in trials else ()
-        score, sentence = max(found, key=lambda scored: scored[0], default=(0, ""))
-        if score >= (1 if exact else 1 / 3):
-            return f"{scope}, your code is {sentence}."
+        if exam.shown in trials:
+            failed = np.array([not trial.passed for trial in trials])
+            found = patterns(failed, [traits_of[trial] for trial in trials])
+            best = max(found, key=lambda each: each.score, default=None)
+            if best and best.score >= lowest_score:
+                return f"{scope}, your code is {best.words}."
     return ""
 
 
-def splits(exam: Examination, trials: list[Trial]) -> Iterator[tuple[float, str]]:
-    """Traits that every failure has, alone or two together, scored by how often they fail."""
-    failed = np.array([not trial.passed for trial in trials])
-    table = [{(yes, no): bool(on) for yes, no, on in traits(exam, trial)} for trial in trials]
-    sides: dict[tuple[str, str], Array] = {}
-    for yes, no in dict.fromkeys(key for row in table for key in row):
-        holds = np.array([row.get((yes, no), False) for row in table])
-        sides |= {(yes, no): holds, (no, yes): ~holds}
-    shared = {key: has for key, has in sides.items() if has[failed].all() and sum(~has) >= FEWEST}
-    for (yes, no), has in shared.items():
-        if failed[has].all():
-            yield 2, f"right when {no}, and wrong when {yes}"
-        elif has.mean() ** failed.sum() < 1e-3:  # unlikely by chance
-            yield 1 if yes in FEATURES else failed[has].mean(), f"wrong only when {yes}"
-    for (one, has_one), (other, has_other) in combinations(shared.items(), 2):
-        if failed[has_one & has_other].all() and failed.sum() >= FEWEST:
-            yield 1, f"wrong exactly when {one[0]} and {other[0]}"
+def patterns(failed: Array, traits_of_each: list[list[Trait]]) -> Iterator[Pattern]:
+    """Traits that every failure has, alone or two together."""
+    shared = {}
+    for words, has_it in trait_masks(traits_of_each).items():
+        if has_it[failed].all() and np.count_nonzero(~has_it) >= FEWEST:
+            shared[words] = has_it
+
+    for (yes, no), has_it in shared.items():
+        by_chance = has_it.mean() ** failed.sum()  # that all the failures have the trait
+        if failed[has_it].all():
+            yield Pattern(2, f"right when {no}, and wrong when {yes}")
+        elif by_chance < 1e-3:
+            score = 1 if yes in FEATURES else failed[has_it].mean()
+            yield Pattern(score, f"wrong only when {yes}")
+    for one, other in combinations(shared, 2):
+        has_both = shared[one] & shared[other]
+        if failed[has_both].all() and failed.sum() >= FEWEST:
+            yield Pattern(1, f"wrong exactly when {one[0]} and {other[0]}")
+
+
+def trait_masks(traits_of_each: list[list[Trait]]) -> dict[tuple[str, str], Array]:
+    """For each trait, and for its opposite, which of the inputs have it."""
+    count = len(traits_of_each)
+    masks = {}
+    for number, its_traits in enumerate(traits_of_each):
+        for yes, no, holds in its_traits:
+            if (yes, no) not in masks:
+                masks[yes, no] = np.zeros(count, bool)
+                masks[no, yes] = np.ones(count, bool)
+            masks[yes, no][number] = holds
+            masks[no, yes][number] = not holds
+    return masks
 
 
 def traits(exam: Examination, trial: Trial) -> Iterator[Trait]:
@@ -59,9 +92,9 @@ def traits(exam: Examination, trial: Trial) -> Iterator[Trait]:
     case = trial.case
     for (yes, no), test in exam.traits.items():
         yield yes, no, test(*case.values())
-    name = next(iter(data_names(case)), "")
-    shape = case.get("shape") or np.shape(case.get(name, 0))
-    yield from shape_traits(shape, exam.axis_names(name, len(shape)))
+    main_array = next(iter(data_names(case)), "")
+    shape = case.get("shape") or np.shape(case.get(main_array, 0))
+    yield from shape_traits(shape, exam.axis_names(main_array, len(shape)))
     if exam.pooling:
         yield from window_traits(exam.pooling(*case.values()), shape)
     yield from setting_traits(case)
@@ -80,7 +113,7 @@ def shape_traits(shape: tuple[int, ...], axes: Sequence[str]) -> Iterator[Trait]
         yield "the input is taller than wide", "the input is square or wide", height > width
         thin = "the input has only one row or column"
         yield thin, "the input has several rows and columns", min(height, width) == 1
-        yield "both sides are even", "a side is odd", height % 2 == width % 2 == 0
+        yield "both sides are even", "a side is odd", height % 2 == 0 and width % 2 == 0
 
 
 def window_traits(spec: PoolSpec, shape: tuple[int, ...]) -> Iterator[Trait]:
@@ -99,10 +132,14 @@ def has_ties(exam: Examination, trial: Trial) -> bool:
     """Whether a backward pass must choose between equal maxima."""
     if not exam.pooling or not {"x", "dy"} <= trial.case.keys():
         return False
-    spec, x = exam.pooling(*trial.case.values()), trial.case["x"]
+    spec = exam.pooling(*trial.case.values())
+    x = trial.case["x"]
+    if spec.mode != "max":
+        return False
     dy = np.random.RandomState(0).rand(*spec.output_shape(x.shape))
-    rules = (replace(spec, ties=rule) for rule in ("first", "split"))
-    return spec.mode == "max" and not agree(*(right_dx(x, dy, rule) for rule in rules))
+    to_the_first = right_dx(x, dy, replace(spec, ties="first"))
+    shared_out = right_dx(x, dy, replace(spec, ties="split"))
+    return not agree(to_the_first, shared_out)
 
 
 def setting_traits(case: Case) -> Iterator[Trait]:
@@ -113,7 +150,7 @@ def setting_traits(case: Case) -> Iterator[Trait]:
     for (one, a), (other, b) in permutations(sizes.items(), 2):
         yield f"{one} equals {other}", f"{one} differs from {other}", a == b
         yield f"{one} is more than {other}", f"{one} is at most {other}", a > b
-        yield f"{other} divides {one}", f"{other} does not divide {one}", b and a % b == 0
+        yield f"{other} divides {one}", f"{other} does not divide {one}", b != 0 and a % b == 0
     for name, value in case.items():
         if isinstance(value, str) and value.isalpha():
             yield f'`{name}` is `"{value}"`', f'`{name}` is not `"{value}"`', True

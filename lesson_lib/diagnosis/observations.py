@@ -1,183 +1,257 @@
 """When no cause is found: what can be seen in the wrong results."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import permutations
-from typing import Any
+from itertools import combinations, permutations
+from types import EllipsisType
 
 import numpy as np
 
-from lesson_lib.core.geometry import place_windows
-from lesson_lib.diagnosis.cards import Mistake
-from lesson_lib.diagnosis.dependencies import cells_named, extents
+from lesson_lib.core.arrays import Array
+from lesson_lib.core.geometry import Axis, place_windows
+from lesson_lib.diagnosis.cell_names import cells_named, extents
+from lesson_lib.diagnosis.examination import Examination
 from lesson_lib.diagnosis.known_mistakes import excess, sizes_in
-from lesson_lib.diagnosis.runs import agree, differences
-from lesson_lib.diagnosis.trials import Examination, Trial, data_names
+from lesson_lib.diagnosis.mistakes import Symptom
+from lesson_lib.diagnosis.runs import Case, agree, differences
+from lesson_lib.diagnosis.trials import Results, data_names, results_of
 from lesson_lib.phrases import counted, fraction, listed
 
 
-def wrong_shape(exam: Examination) -> Iterator[Mistake]:
-    first = exam.first
-    got, wanted = first.got, first.wanted
-    if got is None or wanted is None or first.has_right_shape:
-        return
-
-    def always_right_after(change: Any) -> bool:
-        results = [(trial.wanted, trial.got) for trial in exam.answered]
-        return all(
-            np.ndim(y) == got.ndim and agree(right, change(y, right)) for right, y in results
-        )
-
-    if got.ndim != wanted.ndim:
-        have, need = (f"has shape {a.shape}" if a.ndim else "is one number" for a in (got, wanted))
-        same = always_right_after(lambda y, right: y.size == right.size and y.reshape(right.shape))
-        advice = f"Your result {have}, and the right one {need}."
-        yield Mistake("The wrong number of axes", advice + " The numbers are right." * same)
-        return
-    for order in permutations(range(got.ndim)) if not exam.parts else ():
-        if always_right_after(lambda y, _, order=order: y.transpose(order)):
-            advice = f"The numbers are right, and your result needs `.transpose{order}`."
-            yield Mistake("The axes are in another order", advice)
-    axes = ["item"] * got.ndim if exam.parts else exam.axis_names("result", got.ndim)
-    lengths = zip(axes, got.shape, wanted.shape, strict=True)
-    wrong = [f"{counted(n, axis)} in place of {m}" for axis, n, m in lengths if n != m]
-    advice = f"Here your result has {listed(wrong)}."
-    if exam.gradient_name == "dy":
-        advice += " `dx` has the shape of `x`, with 0 in any cell that no window reads."
-    elif exam.pooling and not (spec := exam.pooling(*first.case.values())).output_size:
-        windows = place_windows(spec, *first.case["x"].shape[-2:])
-        rows, cols = (
-            listed(range(-a.before, a.count * a.stride - a.before, a.stride))
-            for a in (windows.rows, windows.cols)
-        )
-        advice += f" The windows start at these rows of `x`: {rows}, and at these columns: {cols}."
-    yield Mistake("The wrong shape", advice)
-
-
-def wrong_words(exam: Examination) -> Iterator[Mistake]:
+def wrong_words(exam: Examination) -> Iterator[Symptom]:
     """For a result that is one of a few words: which is taken for which."""
-    if not isinstance(exam.first.expected, str):
+    if not isinstance(exam.shown.expected, str):
         return
-    words = list(dict.fromkeys(trial.expected for trial in exam.trials))
-    if not any(agree(word, exam.first.outcome.value) for word in words):
-        yield Mistake("Not one of the answers", f"The possible ones are {listed(words)}.")
-    mix_ups = []
-    for word, other in permutations(words, 2):
-        said = [agree(other, t.outcome.value) for t in exam.answered if t.expected == word]
-        mix_ups += [f"{other} for {'every' if all(said) else 'some'} {word} output"] * any(said)
-    yield Mistake("Answers are confused", f"Your code says {listed(mix_ups)}.")
+    words = list(dict.fromkeys(str(trial.expected) for trial in exam.trials))
+    if not any(agree(word, exam.shown.outcome.value) for word in words):
+        yield Symptom("Not one of the answers", f"The possible ones are {listed(words)}.")
+
+    how_often = {}
+    for right, said in permutations(words, 2):
+        answers = [trial.outcome.value for trial in exam.answered if trial.expected == right]
+        says_it = [agree(said, answer) for answer in answers]
+        if any(says_it):
+            how_often[right, said] = "every" if all(says_it) else "some"
+    both_ways = [
+        (a, b) for a, b in combinations(words, 2) if (a, b) in how_often and (b, a) in how_often
+    ]
+    is_by_chance = set(how_often.values()) == {"some"}
+    if is_by_chance and 2 * len(both_ways) == len(how_often):
+        pairs = ", or ".join(f"{one} from {other}" for one, other in both_ways)
+        advice = f"Your code cannot tell {pairs}. Look at the test that should separate them."
+    else:
+        mix_ups = [f"{said} for {often} {word} output" for (word, said), often in how_often.items()]
+        advice = f"Your code says {listed(mix_ups)}."
+    yield Symptom("Answers are confused", advice)
 
 
-def not_finite(exam: Examination) -> Iterator[Mistake]:
-    first = exam.first
-    if first.has_right_shape and first.got.ndim:
-        broken = differences(first.wanted, first.got) & ~np.isfinite(first.got)
-        name, cause = "Infinity", "a start value that no cell replaces, or from a division by 0"
-        if np.isnan(first.got).any():
-            name, cause = "NaN", "0 / 0, from the mean of an empty slice, or from infinity times 0"
-        if broken.any():
-            advice = f"It is in {cells_named('result', broken)}. It can come from {cause}."
-            yield Mistake(f"{name} in the result", advice)
-
-
-def unused_settings(exam: Examination) -> Iterator[Mistake]:
-    """Among inputs that differ in one setting, the right result changes and the code's never."""
-    if data_names(exam.first.case) or not all(trial.has_right_shape for trial in exam.trials):
+def wrong_shape(exam: Examination) -> Iterator[Symptom]:
+    got, wanted = exam.shown.got, exam.shown.wanted
+    if got is None or wanted is None or got.shape == wanted.shape:
         return
-    unused = []
-    for name in settings_of(exam.first):
-        groups: dict[str, list[Trial]] = {}
-        for trial in exam.trials:
-            groups.setdefault(repr(settings_of(trial) | {name: None}), []).append(trial)
-        pairs = [(group[0], other) for group in groups.values() for other in group[1:]]
-        matters = sum(not agree(one.wanted, other.wanted) for one, other in pairs)
-        unused += [name] * (matters > 2 and all(agree(one.got, other.got) for one, other in pairs))
+    if got.ndim != wanted.ndim:
+        advice = f"Your result {shape_words(got)}, and the right one {shape_words(wanted)}."
+        if always_right_after(exam, np.ravel, np.ravel):
+            advice += " The numbers are right."
+        yield Symptom("The wrong number of axes", advice)
+        return
+    if not exam.parts:
+        for order in permutations(range(got.ndim)):
+            if always_right_after(exam, partial(np.transpose, axes=order)):
+                advice = f"The numbers are right, and your result needs `.transpose{order}`."
+                yield Symptom("The axes are in another order", advice)
+
+    axes = ["item" for _ in got.shape] if exam.parts else exam.axis_names("result", got.ndim)
+    wrong = [
+        f"{counted(length, axis)} in place of {right_length}"
+        for axis, length, right_length in zip(axes, got.shape, wanted.shape, strict=True)
+        if length != right_length
+    ]
+    yield Symptom("The wrong shape", f"Here your result has {listed(wrong)}.{shape_advice(exam)}")
+
+
+def shape_words(array: Array) -> str:
+    return f"has shape {array.shape}" if array.ndim else "is one number"
+
+
+def always_right_after(
+    exam: Examination,
+    change_theirs: Callable[[Array], Array],
+    change_ours: Callable[[Array], Array] = np.asarray,
+) -> bool:
+    """Whether the two results agree on every input, once each is changed."""
+    for trial in exam.answered:
+        if trial.got is None or trial.wanted is None or exam.shown.got is None:
+            return False
+        if trial.got.ndim != exam.shown.got.ndim:
+            return False
+        if not agree(change_ours(trial.wanted), change_theirs(trial.got)):
+            return False
+    return True
+
+
+def shape_advice(exam: Examination) -> str:
+    if exam.gradient_name == "dy":
+        return " `dx` has the shape of `x`, with 0 in any cell that no window reads."
+    case = exam.shown.case
+    spec = exam.pooling(*case.values()) if exam.pooling else None
+    if spec is None or spec.output_size:
+        return ""
+    windows = place_windows(spec, *case["x"].shape[-2:])
+    rows, cols = starts(windows.rows), starts(windows.cols)
+    return f" The windows start at these rows of `x`: {rows}, and at these columns: {cols}."
+
+
+def starts(axis: Axis) -> str:
+    return listed(i * axis.stride - axis.before for i in range(axis.count))
+
+
+def not_finite(exam: Examination) -> Iterator[Symptom]:
+    if exam.shown.results is None:
+        return
+    got, wanted = exam.shown.results
+    broken = differences(wanted, got) & ~np.isfinite(got)
+    if got.ndim == 0 or not broken.any():
+        return
+    if np.isnan(got).any():
+        name = "NaN"
+        cause = "0 / 0, from the mean of an empty slice, or from infinity times 0"
+    else:
+        name = "Infinity"
+        cause = "a start value that no cell replaces, or from a division by 0"
+    advice = f"It is in {cells_named('result', broken)}. It can come from {cause}."
+    yield Symptom(f"{name} in the result", advice)
+
+
+def unused_settings(exam: Examination) -> Iterator[Symptom]:
+    """For a formula of a few settings: some of them never change its result."""
+    if data_names(exam.shown.case) or not results_of(exam.trials):
+        return
+    unused = [name for name in settings_of(exam.shown.case) if is_unused(exam, name)]
     if unused:
         advice = f"The right result depends on {listed(unused)}, and yours does not."
-        yield Mistake("A setting is ignored", advice)
+        yield Symptom("A setting is ignored", advice)
 
 
-def settings_of(trial: Trial) -> dict[str, Any]:
-    return {f"`{k}`": value for k, value in trial.case.items() if k != "shape"} | sizes_in(
-        trial.case
-    )
+def is_unused(exam: Examination, name: str) -> bool:
+    """Whether a change of this setting alone moves the right result, and never the code's."""
+    groups = defaultdict(list)
+    for trial in exam.trials:
+        other_settings = settings_of(trial.case) | {name: None}
+        groups[repr(other_settings)].append(trial)
+    right_result_changes = 0
+    for first, *others in groups.values():
+        for other in others:
+            if not agree(first.got, other.got):
+                return False
+            if not agree(first.wanted, other.wanted):
+                right_result_changes += 1
+    return right_result_changes > 2
 
 
-def wrong_parts(exam: Examination) -> Iterator[Mistake]:
+def settings_of(case: Case) -> dict[str, object]:
+    arguments = {f"`{name}`": value for name, value in case.items() if name != "shape"}
+    return arguments | sizes_in(case)
+
+
+def wrong_parts(exam: Examination) -> Iterator[Symptom]:
     """For a result such as (start, stop): some of its parts are always right."""
-    if not exam.parts or not all(trial.has_right_shape for trial in exam.failures):
+    if not exam.parts or not results_of(exam.failures):
         return
-    each = [
+    parts = [
         exam.about(name, partial(np.take, indices=i, axis=-1)) for i, name in enumerate(exam.parts)
     ]
-    wrong = [one for one in each if one.failures]
-    floor = wrong[0].first.got.min()
-    if wrong[0].behaves_like(lambda *case: np.maximum(wrong[0].expected(*case), floor)):
-        advice = f"Your {wrong[0].result_name} is right, except where it should be lower than that."
-        yield Mistake(f"Never below {fraction(floor)}", f"{advice} What value does it start from?")
-    if right := [one.result_name for one in each if not one.failures]:
-        advice = f"Your {listed(right)} {'are' if right[1:] else 'is'} always right."
-        more = [seen.advice for seen in small_errors(wrong[0])][:1]
-        title = f"The wrong {listed(one.result_name for one in wrong)}"
-        yield Mistake(title, " ".join([advice, *more]))
+    wrong_names = [part.result_name for part in parts if part.failures]
+    right_names = [part.result_name for part in parts if not part.failures]
+    wrong = next(part for part in parts if part.failures)
+
+    floor = np.min(np.asarray(wrong.shown.got))
+    if wrong.behaves_like(lambda *values: np.maximum(np.asarray(wrong.expected(*values)), floor)):
+        advice = f"Your {wrong.result_name} is right, except where it should be lower than that."
+        yield Symptom(f"Never below {fraction(floor)}", f"{advice} What value does it start from?")
+    if right_names:
+        verb = "is" if len(right_names) == 1 else "are"
+        advice = f"Your {listed(right_names)} {verb} always right."
+        if detail := next(small_errors(wrong), None):
+            advice += f" {detail.advice}"
+        yield Symptom(f"The wrong {listed(wrong_names)}", advice)
 
 
-def small_errors(exam: Examination) -> Iterator[Mistake]:
-    """For a formula of a few settings."""
-    first, failures, subject = exam.first, exam.failures, f"your {exam.result_name}"
-    if data_names(first.case) or not all(trial.has_right_shape for trial in failures):
+def small_errors(exam: Examination) -> Iterator[Symptom]:
+    """For a formula of a few settings: it has a fraction, or is always wrong by one amount."""
+    failures = results_of(exam.failures)
+    if data_names(exam.shown.case) or not failures or exam.shown.results is None:
         return
-    errors = np.concatenate([(t.got - t.wanted)[differences(t.wanted, t.got)] for t in failures])
-    if np.all(first.wanted % 1 == 0) and np.any(first.got % 1 > 0):
-        yield Mistake("Not a whole number", f"Here {subject} has a fraction.")
+    subject = f"your {exam.result_name}"
+    got, wanted = exam.shown.results
+    if np.all(wanted % 1 == 0) and np.any(got % 1 > 0):
+        yield Symptom("Not a whole number", f"Here {subject} has a fraction.")
+    errors = np.concatenate([(got - wanted)[differences(wanted, got)] for got, wanted in failures])
     if np.ptp(errors) < 1e-9:
         title = "Off by one" if abs(errors[0]) == 1 else "Off by a constant"
-        yield Mistake(title, f"Where it is wrong, {subject} is {excess(errors[0])}.")
+        yield Symptom(title, f"Where it is wrong, {subject} is {excess(errors[0])}.")
 
 
-def wrong_values(exam: Examination) -> Iterator[Mistake]:
-    first = exam.first
-    if not first.has_right_shape or not first.got.ndim or exam.parts:
-        return
-    got, wanted = first.got, first.wanted
-    if got.size > 1 and agree(np.sort(wanted, None), np.sort(got, None)):
-        yield Mistake("The right numbers in the wrong places", "Here only their order differs.")
-    ratios = got[wanted != 0] / wanted[wanted != 0]
-    if ratios.size > 1 and ratios[0] and agree(wanted * ratios[0], got):
-        advice = f"Here every cell is {fraction(ratios[0])} times what it should be."
-        # Any one number is some factor of another, so equal cells show only a simple factor.
-        if len(set(wanted[wanted != 0])) > 1 or 0 in (ratios[0] % 1, 1 / ratios[0] % 1):
-            yield Mistake("A wrong factor", advice)
-    if got.ndim == 1 and not data_names(first.case) and got.any():  # a row of weights
-        have, need = (extents(["cell"], cells != 0)[0] for cells in (got, wanted))
-        if have != need:
-            yield Mistake("The wrong cells", f"Your result covers {have}. It should cover {need}.")
-        yield Mistake(
-            "The wrong weights", "Your result covers the right cells, but their values are wrong."
-        )
-    for name in data_names(first.case)[:1]:
-        in_range = [is_within(t.wanted, t.case[name]) for t in exam.trials]
-        if all(in_range) and not is_within(got, first.case[name]):
-            advice = f"A maximum or a weighted mean of cells of `{name}` stays in that range."
-            yield Mistake("A result outside the range of the input", advice)
-
-
-def is_within(result: Any, x: Any) -> bool:
-    return x.min() - 1e-6 <= result.min() and result.max() <= x.max() + 1e-6
-
-
-def wrong_edge(exam: Examination) -> Iterator[Mistake]:
+def wrong_edge(exam: Examination) -> Iterator[Symptom]:
     """All the wrong cells, on every input, lie along the edge of the result."""
-    if exam.parts or not all(trial.has_right_shape and trial.got.ndim for trial in exam.trials):
+    everything = results_of(exam.trials)
+    if exam.parts or not everything or everything[0].got.ndim == 0:
         return
-    rests: dict[str, Any] = {"first cell": np.s_[1:], "last cell": np.s_[:-1]}
-    rests = {"border": np.s_[..., 1:-1, 1:-1]} if exam.first.got.ndim > 1 else rests
-    for edge, rest in rests.items():
-        enough = sum(trial.got[rest].size > 0 for trial in exam.failures) > 2
-        if enough and all(agree(trial.wanted[rest], trial.got[rest]) for trial in exam.trials):
+    all_but: dict[str, tuple[slice | EllipsisType, ...]]
+    if everything[0].got.ndim == 1:
+        all_but = {"first cell": np.index_exp[1:], "last cell": np.index_exp[:-1]}
+    else:
+        all_but = {"border": np.index_exp[..., 1:-1, 1:-1]}
+    for edge, rest in all_but.items():
+        large_enough = [got for got, _ in results_of(exam.failures) if got[rest].size]
+        rest_is_right = all(agree(wanted[rest], got[rest]) for got, wanted in everything)
+        if len(large_enough) > 2 and rest_is_right:
             advice = f"Apart from its {edge}, your result is right on every input."
-            yield Mistake("Wrong only at the edge", advice)
+            yield Symptom("Wrong only at the edge", advice)
 
 
-PLAIN_TO_SEE = [wrong_words, wrong_shape, not_finite, unused_settings, wrong_parts, small_errors]
-LAST_RESORTS = [wrong_edge, wrong_values]
+def wrong_values(exam: Examination) -> Iterator[Symptom]:
+    """What the one result that is shown has in common with the right one."""
+    results = exam.shown.results
+    if results is None or results.got.ndim == 0 or exam.parts:
+        return
+    got, wanted = results
+    if got.size > 1 and agree(np.sort(wanted, None), np.sort(got, None)):
+        yield Symptom("The right numbers in the wrong places", "Here only their order differs.")
+    if factor := common_factor(results):
+        advice = f"Here every cell is {fraction(factor)} times what it should be."
+        yield Symptom("A wrong factor", advice)
+
+    names = data_names(exam.shown.case)
+    if names:
+        name = names[0]
+        should_stay = all(is_within(trial.wanted, trial.case[name]) for trial in exam.trials)
+        if should_stay and not is_within(got, exam.shown.case[name]):
+            advice = f"A maximum or a weighted mean of cells of `{name}` stays in that range."
+            yield Symptom("A result outside the range of the input", advice)
+    elif got.ndim == 1 and got.any():  # a row of weights
+        (covered,) = extents(["cell"], got != 0)
+        (to_cover,) = extents(["cell"], wanted != 0)
+        if covered == to_cover:
+            advice = "Your result covers the right cells, but their values are wrong."
+            yield Symptom("The wrong weights", advice)
+        else:
+            advice = f"Your result covers {covered}. It should cover {to_cover}."
+            yield Symptom("The wrong cells", advice)
+
+
+def common_factor(results: Results) -> float | None:
+    got, wanted = results
+    ratios = got[wanted != 0] / wanted[wanted != 0]
+    if ratios.size < 2 or ratios[0] == 0 or not agree(wanted * ratios[0], got):
+        return None
+    factor = float(ratios[0])
+    # Any one number is some factor of another, so equal cells can show only a simple factor.
+    cells_differ = len(np.unique(wanted[wanted != 0])) > 1
+    is_simple = factor.is_integer() or (1 / factor).is_integer()
+    return factor if cells_differ or is_simple else None
+
+
+def is_within(result: Array | None, x: Array) -> bool:
+    return result is not None and x.min() - 1e-6 <= result.min() and result.max() <= x.max() + 1e-6

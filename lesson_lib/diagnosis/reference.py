@@ -44,6 +44,6 @@ def hard_maxima(*shape: int, infinite: bool = True) -> Iterator[Array]:
     peaked, negative, *_ = fillings(*shape)
     yield np.zeros(shape)
     yield 1000 + peaked / 1024
-    yield -3e38 * (1 + negative / (4 * negative.size))
+    yield -3e38 * (1 + negative / (4 * negative.size))  # near the lowest float32
     if infinite:
         yield np.full(shape, -np.inf)

@@ -17,25 +17,28 @@ from typing import Any
 
 import numpy as np
 
-from lesson_lib.core.arrays import as_numbers
+from lesson_lib.core.arrays import Array, as_numbers
 from lesson_lib.diagnosis.watchdog import Stopped, Watch, author
 
 Case = dict[str, Any]  # the arguments of one call, by name and in order
 TERMINAL_COLOURS = re.compile(r"\x1b\[[0-9;]*m")  # Numba puts them in its messages
-MOST_ITEMS, MOST_PRINTED = 10_000, 2000
+MOST_ITEMS = 10_000  # that an iterator may yield
+MOST_PRINTED = 2000  # characters
 
 
 @dataclass
 class Outcome:
-    value: Any
+    """All that one call did."""
+
+    value: object
     error: BaseException | None
     printed: str
     changed: Case  # the arguments that the code altered, as it left them
-    borrowed: list[tuple[str, Any]]  # what it got from lesson_lib, by function, if it was watched
-    seconds: float  # likewise
+    borrowed: list[tuple[str, object]]  # what it got from each function of lesson_lib, if watched
+    seconds: float  # how long its own lines took, if watched
 
 
-class Beginning(io.StringIO):
+class ShortOutput(io.StringIO):
     """Keeps only the start of what is written to it."""
 
     def write(self, text: str) -> int:
@@ -43,15 +46,18 @@ class Beginning(io.StringIO):
         return len(text)
 
 
-def run(function: Callable[..., Any], case: Case, seconds: float = 0) -> Outcome:
+def run(function: Callable[..., object], case: Case, seconds: float = 0) -> Outcome:
     """Call `function` on a copy of the case. Hold back its output, which would repeat each time.
 
     With a limit in `seconds`, the code is watched, and runs more slowly.
     """
-    arguments, printed, watch = deepcopy(case), Beginning(), Watch(seconds)
-    value = error = None
+    arguments = deepcopy(case)
+    printed = ShortOutput()
+    watch = Watch(seconds)
+    value = None
+    error = None
 
-    def call() -> Any:
+    def call() -> object:
         return collected(function(*arguments.values()))
 
     quiet = warnings.catch_warnings(action="ignore")
@@ -74,17 +80,19 @@ def pictures_hidden() -> Iterator[None]:
 
             stack.enter_context(capture_output(stdout=False, stderr=False))
         pyplot: Any = sys.modules.get("matplotlib.pyplot")
-        before = pyplot.get_fignums() if pyplot else []
+        open_before = []
         if pyplot:
+            open_before = pyplot.get_fignums()
             stack.callback(setattr, pyplot, "show", pyplot.show)
             pyplot.show = lambda *_, **__: None
         yield
         if pyplot := sys.modules.get("matplotlib.pyplot"):  # the code may have imported it
-            for figure in set(pyplot.get_fignums()) - set(before):
+            for figure in set(pyplot.get_fignums()) - set(open_before):
                 pyplot.close(figure)
 
 
-def collected(value: Any) -> Any:
+def collected(value: object) -> object:
+    """An iterator's items as a list. Any other value stays as it is."""
     if not isinstance(value, Iterator | range):
         return value
     items = list(islice(value, MOST_ITEMS + 1))
@@ -93,18 +101,22 @@ def collected(value: Any) -> Any:
     return items
 
 
-def copied(value: Any) -> Any:
+def copied(value: object) -> object:
     """The value as it is now. The code may use the same list or array for its next result."""
-    if type(value) in (list, tuple):
-        return type(value)(map(copied, value))
+    if type(value) is list:
+        return [copied(item) for item in value]
+    if type(value) is tuple:
+        return tuple(copied(item) for item in value)
     return value.copy() if isinstance(value, np.ndarray) else value
 
 
 def unchanged(before: Any, after: Any) -> bool:
-    return np.array_equal(before, after) if isinstance(before, np.ndarray) else before == after
+    if isinstance(before, np.ndarray):
+        return np.array_equal(before, after)
+    return before == after
 
 
-def numbers(value: Any) -> np.ndarray | None:
+def numbers(value: Any) -> Array | None:
     """The value as a new array of floats, or None if it is anything else."""
     try:
         return as_numbers(value, "the result").astype(float)
@@ -116,25 +128,28 @@ def numbers(value: Any) -> np.ndarray | None:
         return None
 
 
-def differences(expected: np.ndarray, actual: np.ndarray) -> np.ndarray:
+def differences(expected: Array, actual: Array) -> Array:
     """Where two arrays of one shape differ by more than float32's rounding."""
     with np.errstate(all="ignore"):
         close = abs(actual - expected) < 1e-5 * (1 + abs(expected))  # `np.isclose` takes longer
     return ~(close | (actual == expected))
 
 
-def agree(expected: Any, actual: Any) -> bool:
+def agree(expected: object, actual: object) -> bool:
     """Compare results, whatever their types: lists or arrays, ints or floats, any letter case."""
     if isinstance(expected, dict):
-        return isinstance(actual, dict) and all(agree(expected[k], actual.get(k)) for k in expected)
+        if not isinstance(actual, dict):
+            return False
+        return all(agree(result, actual.get(name)) for name, result in expected.items())
     if isinstance(expected, str):
         return isinstance(actual, str) and actual.strip().lower() == expected.lower()
-    expected, actual = numbers(expected), numbers(actual)
-    if expected is None or actual is None:
+    wanted = numbers(expected)
+    got = numbers(actual)
+    if wanted is None or got is None:
         return False
-    if expected.ndim == 1 and actual.shape == (1, len(expected)):  # a signal as one row
-        actual = actual[0]
-    return expected.shape == actual.shape and not differences(expected, actual).any()
+    if wanted.ndim == 1 and got.shape == (1, len(wanted)):  # a signal as one row
+        got = got[0]
+    return wanted.shape == got.shape and not differences(wanted, got).any()
 
 
 def describe_error(error: BaseException) -> str:
@@ -150,5 +165,6 @@ def describe_error(error: BaseException) -> str:
 
 
 def passed_through(error: BaseException) -> list[tuple[FrameType, int, str]]:
+    """Each frame of the error's traceback, with its line number and its author."""
     frames = traceback.walk_tb(error.__traceback__)
     return [(frame, line, author(frame.f_code, frame.f_globals)) for frame, line in frames]

@@ -11,7 +11,10 @@ import tracemalloc
 from collections.abc import Callable
 from functools import lru_cache
 from types import CodeType, FrameType
-from typing import Any
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from _typeshed import TraceFunction
 
 CALL_SECONDS = 3.0  # of the processor's time. Code that waits, or shares it, gets three times that
 MEASURED_FROM = 0.3  # seconds; measuring memory is slow, and most calls are over by then
@@ -34,7 +37,7 @@ def was_stopped(error: BaseException | None) -> bool:
     return error is not None and (isinstance(error, Stopped) or was_stopped(error.__context__))
 
 
-def author(code: CodeType, names: dict[str, Any]) -> str:
+def author(code: CodeType, names: dict[str, object]) -> str:
     """Whose code this is: "lesson_lib", "numba", another "library", or the "user"."""
     package = str(names.get("__name__")).partition(".")[0]
     if package in ("lesson_lib", "numba"):
@@ -65,13 +68,19 @@ class Watch:
     """
 
     def __init__(self, seconds: float) -> None:
-        self.borrowed: list[Any] = []
-        self.spent, self._longest_line, self._seconds = 0.0, 0.0, seconds
-        self._running = self._measuring = self._paused = False
-        self._last_line, self._processor_at_start = time.monotonic(), time.process_time()
+        self.borrowed: list[tuple[str, object]] = []
+        self.spent = 0.0
+        self._seconds = seconds
+        self._longest_line = 0.0
+        self._last_line = time.monotonic()
+        self._processor_at_start = time.process_time()
+        self._running = False
+        self._measuring = False  # whether this watch has started tracemalloc
+        self._paused = False
 
-    def call(self, function: Callable[[], Any]) -> Any:
-        previous, self._running = sys.gettrace(), True  # a debugger's, or coverage's
+    def call(self, function: Callable[[], object]) -> object:
+        previous = sys.gettrace()  # a debugger's, or coverage's
+        self._running = True
         sys.settrace(self._on_call)
         try:
             return function()
@@ -80,7 +89,8 @@ class Watch:
             sys.settrace(previous)
             self._stop_measuring()
 
-    def _on_call(self, frame: FrameType, event: str, value: Any) -> Any:
+    def _on_call(self, frame: FrameType, event: str, value: object) -> "TraceFunction | None":
+        """Python calls this as any function starts. It returns what is to watch that function."""
         if self._paused:
             return None
         written_by = author(frame.f_code, frame.f_globals)
@@ -94,11 +104,13 @@ class Watch:
             return self._on_return
         return None
 
-    def _pause(self) -> Any:
-        self._paused, began, processor = True, time.monotonic(), time.process_time()
+    def _pause(self) -> "TraceFunction":
+        self._paused = True
+        began = time.monotonic()
+        processor = time.process_time()
         self._stop_measuring()
 
-        def until_return(frame: FrameType, event: str, value: Any) -> Any:
+        def until_return(frame: FrameType, event: str, value: object) -> "TraceFunction":
             if event == "return":  # also when it raises
                 self._paused = False
                 self._last_line += time.monotonic() - began
@@ -107,21 +119,23 @@ class Watch:
 
         return until_return
 
-    def _on_return(self, frame: FrameType, event: str, value: Any) -> Any:
+    def _on_return(self, frame: FrameType, event: str, value: object) -> "TraceFunction":
         if event == "return" and value is not None and len(self.borrowed) < MOST_BORROWED:
             self.borrowed.append((frame.f_code.co_name, value))
         return self._on_return
 
-    def _on_line(self, frame: FrameType, event: str, value: Any) -> Any:
+    def _on_line(self, frame: FrameType, event: str, value: object) -> "TraceFunction":
         now = time.monotonic()
-        self.spent += now - self._last_line
-        self._longest_line, self._last_line = max(self._longest_line, now - self._last_line), now
+        line_seconds = now - self._last_line
+        self._last_line = now
+        self._longest_line = max(self._longest_line, line_seconds)
+        self.spent += line_seconds
         spent = self.spent - self._longest_line  # the computer may have been asleep
         if self._running and event in ("line", "opcode"):
             if spent > self._seconds and self._out_of_time(spent):
                 raise self._stop(frame, "still running after a few seconds")
             if spent > MEASURED_FROM and self._out_of_memory():
-                raise self._stop(frame, f"still running, with over {MOST_BYTES >> 20} MB in use")
+                raise self._stop(frame, f"still running, with over {MOST_BYTES // 2**20} MB in use")
         return self._on_line
 
     def _out_of_time(self, spent: float) -> bool:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import product
-from typing import Any
 
 import numpy as np
 
@@ -12,7 +11,8 @@ from lesson_lib.diagnosis.reference import fillings, hard_maxima
 from lesson_lib.diagnosis.runs import numbers
 from lesson_lib.exercises.exercise import Mistake, Wrong
 
-LONGEST_SIDE, LARGEST_VALUE = 32, 100_000
+LONGEST_SIDE = 32
+LARGEST_VALUE = 100_000
 
 
 def planes(sides: Sequence[int]) -> Iterator[Array]:
@@ -35,26 +35,23 @@ def gradient(shape: Sequence[int], spec: PoolSpec) -> Array:
     return np.where(steps % 3 == 2, -0.5, 10.0) * (steps + 1)
 
 
-def wrong_form(wanted: str, value: Any) -> Wrong:
+def wrong_form(wanted: str, value: object) -> Wrong:
     return Wrong(Mistake("Not the form asked for", f"Return {wanted}."), {"you gave": value})
 
 
-def read_planes(value: Any, count: int = 1, least: int = 2, even: bool = False) -> Array:
+def read_planes(value: object, count: int = 1, least: int = 2, even: bool = False) -> Array:
     """Read one 2-D array, or several of one shape, that are small enough to draw."""
-    array, leading = numbers(value), (count,) if count > 1 else ()
-    if (
-        array is None
-        or array.ndim < 2
-        or array.shape[:-2] != leading
-        or not all(
-            side in range(least, LONGEST_SIDE + 1, 2 if even else 1) for side in array.shape[-2:]
-        )
-        or not (np.abs(array) <= LARGEST_VALUE).all()
-    ):
-        arrays = f"{count} arrays of one 2-D shape" if leading else "one 2-D array"
-        raise wrong_form(
-            f"{arrays}, with {'even ' * even}sides of {least} to {LONGEST_SIDE} cells and "
-            f"numbers from -{LARGEST_VALUE} to {LARGEST_VALUE}",
-            value,
-        )
-    return array
+    array = numbers(value)
+    leading = (count,) if count > 1 else ()
+    allowed_sides = range(least, LONGEST_SIDE + 1, 2 if even else 1)
+    if array is not None and array.ndim >= 2 and array.shape[:-2] == leading:
+        has_allowed_sides = all(side in allowed_sides for side in array.shape[-2:])
+        if has_allowed_sides and (np.abs(array) <= LARGEST_VALUE).all():
+            return array
+    arrays = f"{count} arrays of one 2-D shape" if leading else "one 2-D array"
+    sides = "even sides" if even else "sides"
+    raise wrong_form(
+        f"{arrays}, with {sides} of {least} to {LONGEST_SIDE} cells and "
+        f"numbers from -{LARGEST_VALUE} to {LARGEST_VALUE}",
+        value,
+    )

@@ -4,12 +4,12 @@ from collections import Counter
 
 from lesson_lib.diagnosis.cards import Card, CardItem, Code, Verdict
 from lesson_lib.exercises.catalogue import EXERCISES
-from lesson_lib.exercises.exercise import Example
+from lesson_lib.exercises.judges import judge
 from lesson_lib.exercises.source import source_of
-from lesson_lib.exercises.verdict import judge_example, judge_function, repairs
 
 HOW_TO_EDIT = "**For your last answer.** Remove the lines marked `-`, and add those marked `+`."
 hints_asked: Counter[str] = Counter()
+last_edits: dict[str, str] = {}  # for each exercise, the edit that corrects its latest answer
 
 
 def check(name: str, answer: object) -> Verdict:
@@ -19,13 +19,13 @@ def check(name: str, answer: object) -> Verdict:
     False
     """
     exercise = EXERCISES.find(name)
-    judge = judge_example if isinstance(exercise, Example) else judge_function
-    repairs.pop(exercise.name, None)
     verdict = judge(exercise, answer)
-    ask_hint, ask_solution = (f'`{ask}("{exercise.name}")`' for ask in ("hint", "solution"))
+    last_edits[exercise.name] = verdict.edit
+    ask_hint = f'`hint("{exercise.name}")`'
+    ask_solution = f'`solution("{exercise.name}")`'
     if verdict:
         verdict.parts.append(f"Run {ask_solution} to compare yours with ours.")
-    elif exercise.name in repairs:
+    elif verdict.edit:
         verdict.parts.append(f"Try to correct it. To see how, run {ask_hint} in a new code cell.")
     else:
         verdict.parts.append(f"For help, run {ask_hint} or {ask_solution} in a new code cell.")
@@ -40,17 +40,19 @@ def hint(name: str) -> Card:
     """
     exercise = EXERCISES.find(name)
     hints_asked[exercise.name] += 1
-    shown, total = exercise.hints[: hints_asked[exercise.name]], len(exercise.hints)
-    stages = [f"**Hint {number} of {total}.** {text}" for number, text in enumerate(shown, 1)]
-    more = (
-        "Run this again for the next hint."
-        if len(shown) < total
-        else f'That was the last hint. `solution("{exercise.name}")` shows a worked answer.'
-    )
-    edit: list[CardItem] = []
-    if repair := repairs.get(exercise.name):
-        edit = [HOW_TO_EDIT, Code(repair.changes)]
-    return Card(f"Hints for {exercise.name}", [*edit, *stages, more])
+    shown = exercise.hints[: hints_asked[exercise.name]]
+    total = len(exercise.hints)
+    parts: list[CardItem] = []
+    if edit := last_edits.get(exercise.name):
+        parts += [HOW_TO_EDIT, Code(edit)]
+    for number, text in enumerate(shown, 1):
+        parts.append(f"**Hint {number} of {total}.** {text}")
+    if len(shown) < total:
+        parts.append("Run this again for the next hint.")
+    else:
+        ask_solution = f'`solution("{exercise.name}")`'
+        parts.append(f"That was the last hint. {ask_solution} shows a worked answer.")
+    return Card(f"Hints for {exercise.name}", parts)
 
 
 def solution(name: str) -> Card:

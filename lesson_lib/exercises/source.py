@@ -2,26 +2,27 @@
 
 import ast
 import inspect
+from collections.abc import Callable
 from textwrap import dedent
-from typing import Any
 
 
-def source_of(code: Any) -> str:
+def source_of(code: Callable[..., object]) -> str:
     return dedent(inspect.getsource(code)).rstrip()
 
 
-def is_untouched(answer: Any, faulty: Any = None) -> bool:
+def is_untouched(answer: object, faulty: Callable[..., object] | None = None) -> bool:
     """Whether the answer is still empty, or still the faulty code that was handed out."""
     if answer is None or answer is ...:
         return True
-    if inspect.isroutine(answer) or hasattr(answer, "py_func"):
-        return statements(answer) in ([], statements(faulty) if faulty else [])
+    if callable(answer) and (inspect.isroutine(answer) or hasattr(answer, "py_func")):
+        body = statements(answer)
+        return body == [] or (faulty is not None and body == statements(faulty))
     kind = answer if inspect.isclass(answer) else type(answer)
-    methods = list(filter(inspect.isfunction, vars(kind).values()))
+    methods = [member for member in vars(kind).values() if inspect.isfunction(member)]
     return bool(methods) and all(statements(method) == [] for method in methods)
 
 
-def statements(function: Any) -> list[str] | None:
+def statements(function: Callable[..., object]) -> list[str] | None:
     """A function's body, less comments, docstring, `pass` and `...`. None if it cannot be read."""
     try:
         definition = ast.parse(source_of(function)).body[0]

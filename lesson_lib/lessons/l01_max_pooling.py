@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from lesson_lib import PoolSpec, pool2d, trace
-from lesson_lib.diagnosis.dependencies import cells_named
+from lesson_lib.diagnosis.cell_names import cells_named
 from lesson_lib.exercises.exercise import Case, Example, Function, Mistake, Wrong
 from lesson_lib.exercises.guessing.question import Choice, Grid, Number, Option, Slip
 from lesson_lib.exercises.imitations import pooled

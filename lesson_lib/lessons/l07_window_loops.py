@@ -7,7 +7,7 @@ import numpy as np
 
 from lesson_lib import PoolSpec, trace
 from lesson_lib.core.geometry import place_windows
-from lesson_lib.diagnosis.wrong_poolings import LAST_TIE
+from lesson_lib.diagnosis.wrong_gradients import LAST_TIE
 from lesson_lib.exercises.exercise import Case, Function, Mistake
 from lesson_lib.exercises.guessing.question import Choice, Grid, Number, Option, Slip
 from lesson_lib.exercises.imitations import pooled

@@ -10,6 +10,7 @@ from lesson_lib.core.arrays import Array
 from lesson_lib.diagnosis.runs import agree
 from lesson_lib.exercises.exercise import Case, Function, Mistake, Wrong
 from lesson_lib.exercises.guessing.question import Choice, Number, Option, Slip
+from lesson_lib.exercises.imitations import pooled
 from lesson_lib.exercises.inputs import fillings, planes
 from lesson_lib.experiments.network import softmax
 from lesson_lib.phrases import fraction, listed
@@ -197,6 +198,12 @@ EXERCISES = [
                 "The scores are averaged",
                 "Use the scores only for the weights. Then multiply the weights by the cells.",
                 lambda x, beta: beta * softmax_pool(x, beta),
+            ),
+            Mistake(
+                "The shifted scores are averaged",
+                "You multiply the weights by the scores, after subtracting the highest. Use the "
+                "scores only for the weights. Then multiply the weights by the cells of `x`.",
+                lambda x, beta: beta * softmax_pool(x, beta) - pooled(beta * x, PoolSpec("max", 2)),
             ),
         ],
     ),

@@ -9,6 +9,7 @@ from lesson_lib import FORMULATIONS, PoolSpec
 from lesson_lib.core.geometry import place_windows
 from lesson_lib.diagnosis import check_pooling
 from lesson_lib.diagnosis.reference import right_dx, right_y
+from tests.sweeps import thinned
 
 OVERLAPPING = PoolSpec("max", 2, 1)
 SPECS = [
@@ -19,7 +20,8 @@ SPECS = [
 ]
 
 
-@pytest.mark.parametrize("spec", SPECS, ids=repr)
+@pytest.mark.extra
+@pytest.mark.parametrize("spec", thinned(SPECS, 4), ids=repr)
 @pytest.mark.parametrize("name", FORMULATIONS)
 def test_a_formulation_passes(name, spec):
     layer = FORMULATIONS[name](spec)
@@ -33,6 +35,7 @@ def test_a_layer_brings_its_own_backward():
     assert "Ties are split" in check_pooling(layer, PoolSpec()).mistake
 
 
+@pytest.mark.extra
 def test_pytorch_passes_with_autograd_for_its_backward():
     torch = pytest.importorskip("torch")
     nn, padded = torch.nn, PoolSpec("avg", 3, 2, 1, ceil_mode=True, divisor="padded")

@@ -42,6 +42,10 @@ RAISED = {
     "A division by zero": ("1 // 0", "divisor is 0"),
     "Recursion with no end": ("def f(): f()\nf()", "calling itself"),
     "Writing to a read-only view": ("np.broadcast_to(0, 3)[0] = 1", "cannot be written"),
+    "A helper that is not compiled": (
+        "def helper(): pass\nnumba.njit(lambda: helper())()",
+        "above `helper`",
+    ),
     "Numba cannot compile this": ("numba.njit(lambda a: a.tolist())(x)", "only part of Python"),
     "Not a pair": ("with_backend(lambda: None)", "two things"),
     "The wrong shape": ("with_backend(lambda: (x, None))", "`y` has shape (2, 3)"),

@@ -1,11 +1,12 @@
 """`check_pooling` and `identify` take code in the forms that people write it."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 import pytest
 
-from lesson_lib import PoolSpec
+from lesson_lib import PoolSpec, pool1d
 from lesson_lib.diagnosis import check_pooling, identify
 from lesson_lib.diagnosis.reference import right_dx, right_y
 
@@ -155,3 +156,63 @@ def test_code_for_even_sizes_has_its_backward_tested_on_those():
     assert not right and "Backward is right at those sizes" in repr(right)
     wrong = check_pooling(even_only, SPEC, lambda x, dy: 4 * right_dx(x, dy, SPEC))
     assert "4 times" in wrong.mistake and "but it fails at" in repr(wrong)
+
+
+@pytest.mark.parametrize(
+    ("forward", "layout"),
+    [
+        (lambda x: x.mean(axis=(2, 3)), "NCHW"),
+        (lambda x: x.mean(axis=(1, 2)), "NHWC"),
+        (lambda x: np.einsum("hwc->c", x) / x[..., 0].size, "NHWC"),
+        (lambda x: x.sum() / (x.shape[0] * x.shape[1]), "NCHW"),
+    ],
+)
+def test_a_global_pooling_may_drop_its_axes(forward, layout):
+    spec = PoolSpec("avg", output_size=1, layout=layout)
+    verdict = check_pooling(forward, spec)
+    assert verdict, repr(verdict)
+    assert identify(forward) == spec
+    assert "an average" in check_pooling(forward, replace(spec, mode="max")).mistake
+
+
+def test_the_backward_pass_of_such_a_pooling_gets_dy_without_those_axes():
+    def forward(x):
+        return x.mean(axis=(2, 3)), x.shape
+
+    def backward(dy, shape, divides=True):
+        cells = shape[2] * shape[3] if divides else 1
+        return np.broadcast_to(dy[:, :, None, None] / cells, shape)
+
+    spec = PoolSpec("avg", output_size=1)
+    assert "So did backward" in repr(check_pooling(forward, spec, backward))
+    assert "No divisor" in check_pooling(forward, spec, partial(backward, divides=False)).mistake
+
+
+def thirds(signal):
+    return signal[: len(signal) // 3 * 3].reshape(-1, 3).mean(axis=1)
+
+
+@pytest.mark.parametrize("spec", [PoolSpec("avg", (1, 3)), PoolSpec("avg", 3)], ids=repr)
+def test_code_for_a_signal_is_tested_as_pool1d(spec):
+    assert np.allclose(thirds(np.arange(7.0)), pool1d(np.arange(7.0), spec))
+    verdict = check_pooling(thirds, spec)
+    assert verdict and "one signal (L)" in repr(verdict), repr(verdict)
+    assert "an average" in check_pooling(thirds, replace(spec, mode="max")).mistake
+
+
+@pytest.mark.parametrize(
+    ("forward", "spec"),
+    [
+        (lambda x: np.maximum(x[:-1:2], x[1::2]), PoolSpec("max", (1, 2))),
+        (lambda x: [max(x[i : i + 2]) for i in range(len(x) - 1)], PoolSpec("max", (1, 2), 1)),
+        (lambda x: np.maximum(x[:, :-1:2], x[:, 1::2]), PoolSpec("max", (1, 2), layout="NHWC")),
+        (lambda x: x.mean(axis=1), PoolSpec("avg", output_size=1, layout="NHWC")),
+    ],
+)
+def test_other_code_for_signals_passes(forward, spec):
+    verdict = check_pooling(forward, spec)
+    assert verdict, repr(verdict)
+
+
+def test_code_for_a_signal_is_identified():
+    assert identify(thirds) == PoolSpec("avg", (1, 3))

@@ -49,8 +49,10 @@ def assert_same_behaviour(spec, found, seed=0, tries=8):
             )
 
 
-def test_200_random_specs_are_recovered():
-    for seed in range(200):
+@pytest.mark.extra
+@pytest.mark.parametrize("seeds", [range(6), pytest.param(range(6, 200), marks=pytest.mark.long)])
+def test_random_specs_are_recovered(seeds):
+    for seed in seeds:
         spec = random_spec(seed)
         assert_same_behaviour(spec, identify(FORMULATIONS["loops"](spec)), seed)
 
@@ -86,6 +88,17 @@ def fussy(x):
     return y, "indices"
 
 
+def in_three_dimensions(x):
+    _, _, _, _, _ = x.shape
+
+
+def test_the_cure_for_a_minimum_works():
+    def forward(x):
+        return -right_y(-x, PoolSpec("max", 3))
+
+    assert identify(lambda x: -forward(-x)) == PoolSpec("max", 3)
+
+
 @pytest.mark.parametrize("forward", [by_reshape, fussy])
 def test_code_may_be_particular_about_its_input(forward):
     assert identify(forward) == PoolSpec("max", 5)
@@ -95,11 +108,14 @@ def test_code_may_be_particular_about_its_input(forward):
     ("forward", "words"),
     [
         (lambda x: 1 / 0, "ZeroDivisionError"),
-        (lambda x: x.max(axis=(2, 3)), "not an array with 4 axes"),
+        (lambda x: x.ravel()[:0], "not an array with 4 axes"),
+        (lambda x: x.max(axis=1, keepdims=True), "NCHW, it combines channels.*use pool1d"),
+        (lambda x: x.max(axis=1), "NCHW, it combines channels"),
+        (in_three_dimensions, "5 axes.*two 2-D poolings"),
         (lambda x: x * np.random.default_rng().random(x.shape), "two different results"),
         (lambda x: right_y(x, PoolSpec()) ** 2, r"size \(2, 2\) and stride \(2, 2\).*no maximum"),
         (lambda x: right_y(x, PoolSpec())[:, ::-1], "at first, but not on 1 × 3 planes"),
-        (lambda x: -right_y(-x, PoolSpec()), "moves no output, as under a minimum"),
+        (lambda x: -right_y(-x, PoolSpec()), r"as under a minimum.*-forward\(-x\)"),
         (lambda x: x[:, ::-1, ::-1, ::-1], "no sliding window"),
     ],
 )
@@ -129,6 +145,7 @@ def test_windows_that_change_with_the_size_are_reported_for_one_size():
         identify(misordered)
 
 
+@pytest.mark.extra
 @pytest.mark.parametrize("spec", [PoolSpec("max", 8, 14, 5), PoolSpec("avg", 12, 12, 6)], ids=repr)
 def test_clipped_windows_are_not_taken_for_small_ones(spec):
     assert_same_behaviour(spec, identify(lambda x: right_y(x, spec)))

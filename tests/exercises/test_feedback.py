@@ -11,6 +11,7 @@ from lesson_lib.exercises import check, hint, learner_calls, solution
 from lesson_lib.exercises.catalogue import EXERCISES
 from lesson_lib.exercises.exercise import Example
 from tests.exercises.learner import ANSWERS, check_by_results, check_source
+from tests.sweeps import thinned
 
 NAME = "max_pool_2x2"
 MARKUP = "<img src=x> & **$1$**"
@@ -21,9 +22,9 @@ def test_a_wrong_answer_is_drawn_on_the_smallest_input():
     verdict = check_source(NAME, ANSWERS[NAME].replace(".max()", ".max(initial=0)"))
     assert repr(verdict).splitlines()[2:-1] == [
         "A failing input:",
-        "x        expected    your code gave",
-        "−1 −3    [−1]        [0]",
-        "−4 −2",
+        "x         expected    your code gave",
+        "−1  −3    [−1]        [0]",
+        "−4  −2",
         "Cells that differ are in [brackets].",
     ]
     assert f'hint("{NAME}")' in repr(verdict)
@@ -48,6 +49,7 @@ def test_a_kernel_that_reads_out_of_bounds_is_stopped_before_it_is_compiled():
     assert "IndexError" in repr(check_source("max_kernel", source))
 
 
+@pytest.mark.extra
 def test_a_kernel_that_numba_cannot_compile_is_reported_in_plain_text():
     source = ANSWERS["max_kernel"].replace("return y", "return y.tolist()")
     text = repr(check_source("max_kernel", source))
@@ -72,7 +74,7 @@ def test_an_empty_function_is_not_attempted_yet(body):
     assert "not attempted yet" in repr(check_source(NAME, f"def {NAME}(x):\n    {body}"))
 
 
-@pytest.mark.parametrize("name", [NAME, "MaxBackend", *EXAMPLES])
+@pytest.mark.parametrize("name", thinned([NAME, "MaxBackend", *EXAMPLES], 5))
 @pytest.mark.parametrize(
     "junk",
     ["text", {1: 2}, [[1], [1, 2]], [], 1j, np.full((2, 2, 2), np.nan), np.zeros((2, 400, 400))],
@@ -87,7 +89,7 @@ def test_junk_gets_a_short_verdict(name, junk):
 
 def test_each_call_reveals_one_more_hint():
     learner_calls.hints_asked.clear()
-    learner_calls.repairs.clear()
+    learner_calls.last_edits.clear()
     texts = [repr(hint(NAME)) for _ in range(4)]
     assert [text.count("Hint ") for text in texts] == [1, 2, 3, 3]
     assert ["solution(" in text for text in texts] == [False, False, True, True]
@@ -108,6 +110,7 @@ def test_a_power_in_code_is_not_taken_for_bold():
     assert "<strong>Use <code>a</code>.</strong> Try <code>a**2</code>" in card._repr_html_()
 
 
+@pytest.mark.extra
 def test_checking_needs_only_numpy_and_imports_no_later_lesson():
     script = """
 import sys
@@ -131,6 +134,7 @@ def test_axes_in_another_order_are_not_called_an_off_by_one_size():
     assert "transpose(2, 0, 1)" in check("pool_channels", channels_last).mistake
 
 
+@pytest.mark.extra
 def test_pictures_are_shown_for_one_call_only():
     script = """
 import numpy as np
@@ -157,6 +161,7 @@ def test_a_result_that_ignores_a_setting_is_not_said_to_be_right_for_only_one_va
     assert "always gives the result for n=stride, whatever n is" in verdict.mistake
 
 
+@pytest.mark.extra
 def test_a_fault_that_needs_dilation_is_said_to():
     edit = "dx[n, c, rows, cols]", "dx[n, c, rows.start :, cols.start :]"
     assert "wrong only when there is dilation" in check_by_results("MaxBackend", *edit).mistake
@@ -195,3 +200,10 @@ def test_of_two_equal_slices_the_later_is_blamed():
         return np.max([top, bottom_left, bottom_right], axis=0)
 
     assert "bottom_right = " in check("max_pool_2x2", copied).mistake
+
+
+@pytest.mark.extra
+def test_a_helper_that_is_not_compiled_is_named():
+    source = ANSWERS["max_kernel"].replace("max(best", "larger(best")
+    verdict = check_source("max_kernel", f"{source}\ndef larger(a, b): return max(a, b)")
+    assert "Put @numba.njit above larger as well" in verdict.mistake

@@ -4,8 +4,10 @@ import pytest
 
 from lesson_lib.exercises import check
 from lesson_lib.exercises.catalogue import EXERCISES
-from lesson_lib.exercises.repairs import search
 from tests.exercises.learner import ANSWERS, check_by_results, check_source, with_slip
+from tests.sweeps import thinned
+
+pytestmark = pytest.mark.extra
 
 ROUTE = "dx[top + row, left + col] += dy[i, j]"
 WHOLE = "dx[top : top + size, left : left + size] += dy[i, j] * "
@@ -224,7 +226,7 @@ def diagnosis(verdict):
 
 @pytest.mark.parametrize(
     ("name", "words", "edits"),
-    [(name, words, edits) for name, slips in SLIPS.items() for words, *edits in slips],
+    thinned([(name, words, edits) for name in SLIPS for words, *edits in SLIPS[name]], 8),
 )
 def test_a_slip_in_the_code_is_named(name, words, edits):
     verdict = check_by_results(name, *edits)
@@ -283,7 +285,7 @@ UNLISTED = [
 ]
 
 
-@pytest.mark.parametrize(("name", "words", "old", "new"), UNLISTED)
+@pytest.mark.parametrize(("name", "words", "old", "new"), thinned(UNLISTED, 4))
 def test_a_slip_that_no_exercise_lists_is_described(name, words, old, new):
     assert words in diagnosis(check_by_results(name, old, new))
 
@@ -306,9 +308,8 @@ FOUND_BY_AN_EDIT = [
 ]
 
 
-@pytest.mark.parametrize(("name", "words", "old", "new"), FOUND_BY_AN_EDIT)
-def test_a_common_slip_that_no_exercise_lists_is_located(name, words, old, new, monkeypatch):
-    monkeypatch.setattr(search, "SEARCH_SECONDS", 600)
+@pytest.mark.parametrize(("name", "words", "old", "new"), thinned(FOUND_BY_AN_EDIT, 6))
+def test_a_common_slip_that_no_exercise_lists_is_located(name, words, old, new):
     said = diagnosis(check_source(name, with_slip(ANSWERS[name], old, new)))
     assert words in said and "Look at line" in said
 

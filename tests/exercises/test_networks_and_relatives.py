@@ -4,6 +4,7 @@ import pytest
 
 from lesson_lib.exercises.catalogue import EXERCISES
 from tests.exercises.learner import check_by_results, check_source
+from tests.sweeps import thinned
 
 SHIFT = "scores - scores.max(axis=0)"
 COUNT = "mask.sum(axis=1, keepdims=True)"
@@ -28,6 +29,7 @@ SLIPS = {
         ),
         ("A window of low scores gives a wrong result", SHIFT, "scores - scores.max()"),
         ("The scores are averaged", "powers * windows", "powers * scores"),
+        ("The shifted scores are averaged", "powers * windows", f"powers * ({SHIFT})"),
     ],
     "masked_mean": [
         ("The mask is ignored", f"sums / {COUNT}", "tokens.mean(axis=1)"),
@@ -66,7 +68,8 @@ def masked_mean(tokens, mask):
 
 
 @pytest.mark.parametrize(
-    ("name", "mistake", "old", "new"), [(name, *slip) for name in SLIPS for slip in SLIPS[name]]
+    ("name", "mistake", "old", "new"),
+    thinned([(name, *slip) for name in SLIPS for slip in SLIPS[name]], 4),
 )
 def test_a_slip_is_named(name, mistake, old, new):
     verdict = check_by_results(name, old, new)

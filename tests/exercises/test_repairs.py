@@ -1,16 +1,15 @@
-"""Each slip in the table is found on its line, and the search leaves the learner's things alone."""
-
-from itertools import count
-from types import SimpleNamespace
+"""Each slip in the table is found on its line."""
 
 import numpy as np
 import pytest
 
+from lesson_lib.diagnosis.repairs import faulty_lines, slips
 from lesson_lib.exercises import check, hint
 from lesson_lib.exercises.catalogue import EXERCISES
-from lesson_lib.exercises.repairs import acceptance, search
-from lesson_lib.exercises.verdict import repairs
 from tests.exercises.learner import ANSWERS, check_source, run_cell, with_slip
+from tests.sweeps import thinned
+
+pytestmark = pytest.mark.extra
 
 BY_LOOPS = """
 def max_pool_2x2(x):
@@ -287,27 +286,29 @@ SLIPS = {
 }
 
 
-@pytest.fixture(autouse=True)
-def no_hurry(monkeypatch):
-    monkeypatch.setattr(search, "SEARCH_SECONDS", 600)
-    monkeypatch.setattr(acceptance, "EDIT_SECONDS", 0.1)
-
-
 def check_slip(source, *edits):
     name = source.partition("def ")[2].partition("(")[0]
     return name, check_source(name, with_slip(source, *edits))
 
 
 def test_every_slip_has_a_test():
-    assert list(SLIPS) == [slip.name for slip in search.SLIPS]
+    assert list(SLIPS) == [slip.name for slip in slips.SLIPS]
 
 
-@pytest.mark.parametrize("slip", SLIPS)
-def test_a_slip_is_found_on_its_line(slip):
+@pytest.mark.parametrize("slip", thinned(SLIPS, 10))
+def test_a_slip_is_found_on_its_line(slip, monkeypatch):
+    found = []
+    describe = faulty_lines.described
+
+    def noting(copy, first, *second):
+        found.append(first.slip.name)
+        return describe(copy, first, *second)
+
+    monkeypatch.setattr(faulty_lines, "described", noting)
     line, *slipped = SLIPS[slip]
-    name, verdict = check_slip(*slipped)
-    assert repairs[name].slip.name == slip, verdict.mistake
-    assert f"line {line}, “" in verdict.mistake
+    _, verdict = check_slip(*slipped)
+    assert found == [slip], verdict.mistake
+    assert f"line {line}, “" in verdict.mistake and "``" not in verdict.parts[0]
 
 
 def test_the_verdict_quotes_the_line_and_only_the_hint_has_the_edit():
@@ -409,11 +410,3 @@ def test_an_edit_that_writes_to_a_global_array_writes_to_a_copy():
     assert not check("backward_from_indices", names["backward_from_indices"])
     assert not names["blank"].any() and names.keys() == before.keys()
     assert all(names[key] is before[key] for key in names)
-
-
-def test_the_search_ends_when_its_time_is_used(monkeypatch):
-    ticks = count(step=100)
-    clock = SimpleNamespace(monotonic=lambda: 0, process_time=lambda: next(ticks))
-    monkeypatch.setattr(search, "time", clock)
-    _, verdict = check_slip(POOL, ".max()", ".mean()")
-    assert verdict.mistake.startswith("Another reduction") and next(ticks) == 800

@@ -110,6 +110,7 @@ OTHER_WAYS = [
 ]
 
 
+@pytest.mark.extra
 @pytest.mark.parametrize(("name", "answer"), OTHER_WAYS, ids=[name for name, _ in OTHER_WAYS])
 def test_another_way_passes(name, answer):
     verdict = check(name, answer)

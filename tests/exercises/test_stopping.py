@@ -12,6 +12,9 @@ from lesson_lib.diagnosis import watchdog
 from lesson_lib.diagnosis.runs import MOST_PRINTED, run
 from lesson_lib.diagnosis.watchdog import CALL_SECONDS
 from tests.exercises.learner import ANSWERS, check_source, shown_solution, with_slip
+from tests.sweeps import thinned
+
+pytestmark = pytest.mark.extra
 
 NAME = "max_pool_2x2"
 LOOP = f"def {NAME}(x):\n    print('started')\n    while True:\n        pass"
@@ -46,7 +49,7 @@ def test_an_endless_loop_is_shown_with_its_input_its_line_and_what_it_printed():
         "try:\n  while True: pass\n except: raise ValueError",
     ],
 )
-@pytest.mark.parametrize("name", [NAME, "worst_signal"])
+@pytest.mark.parametrize("name", thinned([NAME, "worst_signal"], 2))
 def test_each_way_of_never_ending_is_stopped(name, body):
     verdict = check_source(name, f"import itertools\ndef {name}(x=0):\n {body}")
     assert verdict.mistake.startswith("It does not finish")

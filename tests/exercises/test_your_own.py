@@ -22,6 +22,7 @@ INPUTS = [
 ]
 
 
+@pytest.mark.extra
 @pytest.mark.parametrize(("mistake", "right", "wrong"), SLIPS)
 def test_a_slip_in_the_port_is_named(mistake, right, wrong):
     assert check_by_results("darknet_maxpool", right, wrong).mistake.startswith(mistake)
