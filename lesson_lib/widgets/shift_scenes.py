@@ -43,12 +43,10 @@ def _signal_scene(x: Array, shift: int) -> Scene:
         change = np.abs(shift_change(x, method, shift))
         changed = ~np.isclose(change, 0)
         if changed.any():
-            part.title = f"{method}: mean change {number(change.mean())}"
+            part.title = f"{method}: change {number(change.mean())}"
             marks += _flags(method, changed)
         else:
-            part.title = f"{method}: the same"
-            if shift >= STRIDE:
-                part.title += f", moved by {shift // STRIDE}"
+            part.title = f"{method}: only moved" if shift >= STRIDE else f"{method}: the same"
             marks.append(box(method, (0, shift // STRIDE % change.size)))
     columns = [Column("before", before), Column(f"moved right by {shift}", after)]
     return Scene([columns], caption=_caption(x, shift), marks=marks, gap=24)

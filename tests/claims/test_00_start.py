@@ -70,7 +70,9 @@ def test_the_pooled_map_still_shows_the_horizontal_edges():
 
 def test_a_stack_shrinks_and_keeps_its_depth():
     stacks = parts(lesson.run("explore_channels()")).values()
-    assert [(part.depth, part.shape[0]) for part in stacks] == [(4, 56), (4, 28), (4, 14)]
+    for part, side in zip(stacks, (56, 28, 14), strict=True):
+        hues = np.unique(part.image[part.image[..., 3] == 255], axis=0)
+        assert len(hues) == 4 and part.footer == ["4 channels", f"each {side}×{side}"]
 
 
 def test_the_receptive_fields_are_those_of_real_layers():
@@ -83,18 +85,19 @@ def test_the_receptive_fields_are_those_of_real_layers():
         assert parts(view)[frame.part].title == f"sees {side}×{side} pixels"
 
 
-def test_a_stride_of_1_and_then_padding_make_the_output_grow():
+def test_a_stride_of_1_keeps_the_size_until_the_padding_goes():
     view = lesson.run('panels=["formula"]')
+    assert view.y.shape == (2, 2)
     move(view, "stride", 1)
-    assert view.y.shape == (3, 3)
-    move(view, "padding", 1)
-    assert view.y.shape == (5, 5) and lesson.says("grows to 3×3, and then to 5×5")
+    assert view.y.shape == (4, 4) and lesson.says("the output is as large as the input")
+    move(view, "padding", 0)
+    assert view.y.shape == (2, 2) and lesson.says("it is 2×2 again")
 
 
 def test_max_keeps_one_strong_cell_and_an_average_makes_it_weak():
     view = lesson.run("peak =")
     largest, mean = (pool2d(view.x, spec)[0].tolist() for spec in view.specs)
-    assert (largest, mean) == ([8, 3], [2, 3])
+    assert (largest, mean) == ([9, 5], [3, 4])
 
 
 def test_max_moves_noise_up_and_an_average_cancels_part_of_it():
@@ -154,6 +157,14 @@ def test_each_stage_gives_its_shape_and_its_receptive_field():
         ["128×28×28", f"sees {sizes[-1]}×{sizes[-1]}"],
         ["512×7×7", "sees almost all"],
     ]
+
+
+def test_under_an_average_every_cell_of_the_gradient_has_a_colour():
+    view = lesson.run("explore_stages()")
+    choose(view, "backward")
+    assert (parts(view)["maps"].image[:112, :, 3] > 0).mean() < 0.25
+    choose(view, "average")
+    assert (parts(view)["maps"].image[:112, :, 3] > 0).all()
 
 
 def test_the_dots_can_be_counted():

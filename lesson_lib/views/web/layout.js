@@ -118,7 +118,8 @@ function sharedBands(blocks) {
 function stagesLine(scene, { items, flow }, room) {
   const parts = items.map((name) => scene.byName.get(name));
   const blocksAt = (zoom, textWidth) => parts.map((part) => partBlock(part, zoom, room, textWidth));
-  const widthOf = (blocks) => sum(blocks.map((block) => block.width + STAGE_GAP)) - STAGE_GAP;
+  const gap = parts.length > 5 ? 0.7 * STAGE_GAP : STAGE_GAP;
+  const widthOf = (blocks) => sum(blocks.map((block) => block.width + gap)) - gap;
   for (const share of [1, 0.6]) {
     const textWidth = share * (room.width / parts.length - STAGE_GAP / 2);
     const fits = (zoom) => widthOf(blocksAt(zoom, textWidth)) <= room.width;

@@ -13,7 +13,7 @@ from lesson_lib.views import palette
 from lesson_lib.views.diagram import Diagram
 from lesson_lib.views.excerpt import LOUPE_SIDE, Excerpt
 from lesson_lib.views.pictures import heat_map, picture
-from lesson_lib.views.scene import Box, Focus, Part, Scene, Stages, box
+from lesson_lib.views.scene import Box, Column, Focus, Part, Scene, Stages, box
 from lesson_lib.views.text import size
 from lesson_lib.widgets.resnet import close_up, line
 
@@ -61,7 +61,7 @@ class Drawing:
         return stages
 
     def _forward_scene(self, stages: Stages, whole_map: Part) -> Scene:
-        details = [whole_map]
+        details: list[Part | Column] = [whole_map]
         down, across = self._window.real_inputs
         window = Box("map", down[0], across[0], down[-1], across[-1])
         field = _field_of(window)
@@ -70,8 +70,8 @@ class Drawing:
         whole_map.footer = [f"The window sees {size(pixels)} pixels."]
         if max(map(len, self._window.inputs)) <= LOUPE_SIDE:
             diagram = Diagram(self._window, backward=False)
-            details += [diagram.x_grid("the window"), diagram.y_grid("its result")]
-            details[1].editable = False
+            values = replace(diagram.x_grid(), title="the window", editable=False)
+            details.append(Column("", [values, diagram.y_grid("its result")]))
             marks += diagram.lit_window(self._output, "x")
         caption = ""
         if self.answer:

@@ -1,5 +1,6 @@
 """The whole of ResNet-18 on one line: each stage with its maps, shape, field and parameters."""
 
+import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -13,7 +14,7 @@ from lesson_lib.experiments.photo_crop import SIDE
 from lesson_lib.experiments.resnet_results import Answer, Gradient, Group, parameters_of
 from lesson_lib.formulations.dispatch import DispatchPool
 from lesson_lib.views import palette
-from lesson_lib.views.pictures import heat_map, map_stack, picture
+from lesson_lib.views.pictures import heat_map, map_stack, picture, shrink
 from lesson_lib.views.scene import Part, Stages
 from lesson_lib.views.text import bold, size
 
@@ -25,8 +26,11 @@ STORED = "These are stored results of the trained ResNet-18."
 FILTERS = resnet.first_filters()
 FILTER_SIZE = FILTERS.weights.shape[-1]
 FILTER_STRIDE = 2
-LARGEST = 112  # pixels on the screen, for the photo and the first maps
-SIDES = {7: 46, 28: 60, 56: 76, 112: LARGEST}  # by the cells across a map
+LARGEST = 128  # pixels on the screen, for the photo and the first maps
+SIDES = {7: 54, 28: 70, 56: 88, 112: LARGEST}  # by the cells across a map
+VISIBLE_EDGE = 11  # the most that shows of a map behind another, at the smallest zoom
+VALUE_SHADES = 10  # few shades make small files, for slow connections
+GRADIENT_SHADES = 4
 GAP = 16
 MEANS_ACROSS = 8
 LONGEST_BAR_TEXT = 17
@@ -93,6 +97,7 @@ def strong(values: Array) -> float:
 def _stem_parts(stem: Stem, gradient: Gradient | None) -> list[Part]:
     channels = len(FILTERS.bias)
     photo = picture("photo", "photo", stem.photo, LARGEST, (0, 255))
+    photo.image = shrink(stem.photo, LARGEST).round().astype(np.uint8)
     photo.footer = [size((3, *stem.photo.shape[:2]))]
     if gradient:
         scale = strong(gradient.pooled[0])
@@ -144,7 +149,13 @@ def _group(name: str, maps: Array, group: Group, stem: Stem, hue: str) -> Part:
 def _stack(name: str, maps: Array, scale: float, hue: str) -> Part:
     """Smaller maps are drawn smaller, but not to scale: 7 cells would be too small to see."""
     side = float(np.interp(max(maps.shape[1:]), list(SIDES), list(SIDES.values())))
-    return map_stack(name, "", maps, side, scale, hue=hue)
+    if hue == palette.GRADIENT:  # rounded up, so that a cell with any gradient has a colour
+        levels = np.sign(maps) * np.ceil(np.abs(maps) / scale * GRADIENT_SHADES) / GRADIENT_SHADES
+    else:
+        levels = np.round(maps / scale * VALUE_SHADES) / VALUE_SHADES
+    edge = math.ceil(VISIBLE_EDGE / side * max(maps.shape[1:]))
+    levels[1:, edge:, :-edge] = 0  # the front map hides this, so it need not be sent
+    return map_stack(name, "", levels, side, 1, hue=hue)
 
 
 def _classes(answer: Answer) -> Part:

@@ -1,7 +1,5 @@
 """Where feature maps come from, and what pooling does to one of them and to a stack."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from lesson_lib.core.arrays import Array
@@ -22,7 +20,10 @@ VERTICAL = np.array([[-1, 0, 1], [-1, 0, 1], [-1, 0, 1]])
 FILTERS = {"vertical edges": VERTICAL, "horizontal edges": VERTICAL.T}
 PHOTO_CELLS = 96
 CHANNELS = [33, 62, 29, 63]  # four of ResNet's first maps that look different
-SIDE = 176  # pixels on the screen
+SIDE = 176  # pixels on the screen, like the next two
+CELL = 3
+CARD_STEP = 20
+SHADES = 15  # steps of opacity; more would only make the page larger
 
 
 def filter_scene(feature: str) -> Scene:
@@ -54,23 +55,34 @@ def channels_scene() -> Scene:
     once = pooled(maps)
     twice = pooled(once)
     stages = [
-        _stack("x", "feature maps", maps, SIDE),
-        _stack("once", "pooled once", once, SIDE / 2),
-        _stack("twice", "pooled twice", twice, SIDE / 4),
+        _stack("x", "feature maps", maps),
+        _stack("once", "pooled once", once),
+        _stack("twice", "pooled twice", twice),
     ]
     caption = f"Each map becomes smaller. There are still {bold(f'{len(twice)} channels')}."
     return Scene([Stages(stages)], caption=caption)
 
 
-def _stack(name: str, title: str, maps: Array, side: float) -> Part:
-    """Each channel has a hue of its own, so that it can be followed."""
-    cards = [
-        heat_map(name, title, plane, side, 1, hue=hue)
-        for plane, hue in zip(maps, palette.WINDOWS, strict=True)
-    ]
-    pixels = np.concatenate([card.image for card in cards if card.image is not None])
-    footer = [f"{len(maps)} channels", f"{size(maps.shape[1:])} cells each"]
-    return replace(cards[0], image=pixels, depth=len(maps), footer=footer)
+def _stack(name: str, title: str, maps: Array) -> Part:
+    """One picture of cards, far enough apart to be counted. Each has a hue of its own."""
+    side = CELL * maps.shape[-1]
+    reach = CARD_STEP * (len(maps) - 1)
+    pixels = np.zeros((side + reach, side + reach, 4), np.uint8)
+    for channel in reversed(range(len(maps))):
+        top = reach - CARD_STEP * channel
+        left = CARD_STEP * channel
+        pixels[top : top + side, left : left + side] = _card(maps[channel], channel)
+    footer = [f"{len(maps)} channels", f"each {size(maps.shape[1:])}"]
+    cell = len(pixels), len(pixels)
+    return Part(name, title, (1, 1), image=pixels, cell=cell, tiled=True, footer=footer)
+
+
+def _card(plane: Array, channel: int) -> Array:
+    """RGBA pixels for a map from 0 to 1, with a solid border."""
+    opacity = np.round(plane * SHADES).repeat(CELL, axis=0).repeat(CELL, axis=1) * (255 / SHADES)
+    opacity = np.pad(opacity[2:-2, 2:-2], 2, constant_values=255)
+    colour = np.full((*opacity.shape, 3), palette.rgb(palette.WINDOWS[channel]))
+    return np.dstack([colour, opacity])
 
 
 def explore_filter() -> Widget:

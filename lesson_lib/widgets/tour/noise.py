@@ -16,7 +16,7 @@ LARGEST = 3  # the size of noise that gets the strongest colour, and ends the hi
 BINS = 12
 TALLEST = 0.4  # the share of the cells that fills a histogram's height
 AXIS = 0.8  # how far down a histogram its axis is; the labels are below it
-SIDE = 168  # pixels on the screen
+SIDE = 100  # pixels on the screen; three fit across a phone
 
 
 def noise_scene() -> Scene:
@@ -27,7 +27,7 @@ def noise_scene() -> Scene:
         _column("average", "average pooled", pooled(noise, "avg")),
     ]
     caption = f"{bold('Max')} moves noise above 0. {bold('Average')} moves it towards 0."
-    return Scene([columns], caption=caption, gap=28)
+    return Scene([columns], caption=caption, gap=12)
 
 
 def _column(name: str, title: str, values: Array) -> Column:
@@ -52,7 +52,7 @@ def _histogram(name: str, values: Array) -> Part:
         Label((0.5, 0.92), "0"),
         Label((1, 0.92), f"{LARGEST}", "end"),
     ]
-    return Part(name, "", (1, 1), strokes=strokes, labels=labels, cell=(SIDE, 84))
+    return Part(name, "", (1, 1), strokes=strokes, labels=labels, cell=(SIDE, 80))
 
 
 def compare_noise() -> Widget:

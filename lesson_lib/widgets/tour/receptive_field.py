@@ -7,7 +7,7 @@ from lesson_lib.experiments import resnet
 from lesson_lib.files.images import load_image
 from lesson_lib.phrases import counted
 from lesson_lib.views.pictures import picture, shrink
-from lesson_lib.views.scene import Arrow, Box, Focus, Part, Scene
+from lesson_lib.views.scene import Arrow, Box, Focus, Part, Scene, Stroke
 from lesson_lib.views.text import bold, size
 from lesson_lib.widgets.shared.app import App
 from lesson_lib.widgets.shared.widget import Widget, widget_for
@@ -18,6 +18,8 @@ EYE = 13, 9
 FILTER = 3
 MOST_POOLINGS = 3
 SIDE = 144  # pixels on the screen
+MAP_CELL = 7
+WHITE = "#fff"
 UNSEEN = 100  # the opacity, of 255, of what the filter does not see
 
 
@@ -35,8 +37,8 @@ def receptive_field_scene() -> Scene:
         window = _square(f"pooled {poolings}", top, left, FILTER)
         field = _square(f"photo {poolings}", top * step, left * step, FILTER * step)
         title = f"sees {size([FILTER * step] * 2)} pixels"
-        photos.append(_lit(title, photo, field, SIDE))
-        maps.append(_lit("", smaller, window, SIDE / step))
+        photos.append(_framed(title, _faded_outside(photo, field), field, SIDE))
+        maps.append(_framed("", smaller, window, MAP_CELL * len(smaller)))
         maps[-1].footer = [f"after {counted(poolings, 'pooling')}", "a 3×3 filter"]
         boxes += [window, field]
         arrows.append(Arrow(field, window))
@@ -55,10 +57,21 @@ def _square(part: str, top: int, left: int, side: int) -> Box:
     return Box(part, top, left, top + side - 1, left + side - 1)
 
 
-def _lit(title: str, pixels: Array, seen: Box, side: float) -> Part:
+def _faded_outside(pixels: Array, seen: Box) -> Array:
     opacity = np.full(pixels.shape[:2], UNSEEN, np.uint8)
     opacity[seen.top : seen.bottom + 1, seen.left : seen.right + 1] = 255
-    return picture(seen.part, title, np.dstack([pixels, opacity]), side, (0, 255))
+    return np.dstack([pixels, opacity])
+
+
+def _framed(title: str, pixels: Array, seen: Box, side: float) -> Part:
+    """A picture with lines that cut the frame into the filter's nine cells."""
+    xs = np.linspace(seen.left, seen.right + 1, FILTER + 1) / len(pixels)
+    ys = np.linspace(seen.top, seen.bottom + 1, FILTER + 1) / len(pixels)
+    strokes = []
+    for index in range(1, FILTER):
+        strokes.append(Stroke([(xs[index], ys[0]), (xs[index], ys[-1])], WHITE, 1))
+        strokes.append(Stroke([(xs[0], ys[index]), (xs[-1], ys[index])], WHITE, 1))
+    return picture(seen.part, title, pixels, side, (0, 255), strokes=strokes)
 
 
 def compare_receptive_fields() -> Widget:

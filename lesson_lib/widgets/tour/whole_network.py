@@ -33,11 +33,12 @@ def gradients_scene() -> Scene:
         _, gradient = read_results("chelsea", mode)
         parts.append(close_up.dotted(words, f"{words} pooling", plane, gradient.maps[0], block))
     return Scene(
-        [parts],
+        [parts[:1], parts[1:]],
         caption=f"A dot is a {bold('gradient')}. With max pooling, only the winners get one.",
         notes=[f"{close_up.KEY} {line.STORED}"],
         marks=[block],
-        gap=24,
+        joins=True,
+        gap=16,
     )
 
 
