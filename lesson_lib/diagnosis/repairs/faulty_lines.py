@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from textwrap import dedent
 from types import FrameType
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -23,6 +24,9 @@ from lesson_lib.diagnosis.repairs.wording import Repair, described
 from lesson_lib.diagnosis.runs import Case, numbers, run
 from lesson_lib.diagnosis.trials import Trial, data_names
 from lesson_lib.diagnosis.watchdog import was_stopped
+
+if TYPE_CHECKING:
+    from _typeshed import TraceFunction
 
 History = tuple[bytes, ...]  # the numbers that one variable holds at the end of each case
 
@@ -150,19 +154,23 @@ def histories(function: Answer, cases: list[Case], meter: Meter) -> dict[str, Hi
     """The history of each of a function's variables. There are none if it raises."""
     ends: list[dict[str, bytes]] = []
 
-    def note_variables(frame: FrameType, event: str, value: object) -> None:
-        if event == "return" and frame.f_code is getattr(function, "__code__", None):
+    def note_variables(frame: FrameType, event: str, value: object) -> "TraceFunction | None":
+        if frame.f_code is not getattr(function, "__code__", None):
+            return None
+        frame.f_trace_lines = False
+        if event == "return":
             ends.append(numbers_in(frame))
+        return note_variables
 
-    previous = sys.getprofile()
-    sys.setprofile(note_variables)
+    previous = sys.gettrace()
+    sys.settrace(note_variables)
     try:
         for case in cases:
             meter.start_run()
             if run(function, case).error:
                 return {}
     finally:
-        sys.setprofile(previous)
+        sys.settrace(previous)
     names = ends[-1] if ends else {}
     return {name: tuple(end.get(name, b"") for end in ends) for name in names}
 
