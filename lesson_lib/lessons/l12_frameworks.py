@@ -1,7 +1,6 @@
 """Lesson 12: the same pooling in different systems."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 
@@ -14,7 +13,8 @@ from lesson_lib.exercises.guessing.question import Grid, Number, Slip
 from lesson_lib.exercises.imitations import pooled
 from lesson_lib.exercises.inputs import fillings, wrong_form
 
-ROW, TIED = np.array([[1, 2, 3, 4]]), np.array([[0, 7], [7, 7]])
+ROW = np.array([[1, 2, 3, 4]])
+TIED = np.array([[0, 7], [7, 7]])
 
 
 def ported_row() -> Array:
@@ -116,7 +116,7 @@ OTHER_WINDOWS = Mistake(
 OTHER_DIVISOR = Mistake("The wrong divisor", "The windows are right. Keras counts only real cells.")
 
 
-def judge_port(arguments: Any) -> dict[str, Any]:
+def judge_port(arguments: object) -> dict[str, np.ndarray]:
     if not isinstance(arguments, dict):
         raise wrong_form('a dict of arguments, such as `{"kernel_size": 3}`', arguments)
     try:
@@ -154,7 +154,8 @@ def system_of(x: np.ndarray, y: np.ndarray) -> str:
 
 
 def clues(x: np.ndarray, y: np.ndarray) -> str:
-    stride, total = 1 if y.shape == x.shape else 3, x[:2, :2].sum()
+    stride = 1 if y.shape == x.shape else 3
+    total = x[:2, :2].sum()
     first = f"the sum of the 4 real cells in its window, divided by {total / y[0, 0]:.0f}"
     return f"the shapes show a stride of {stride}, and `y[0, 0]` is {first}."
 

@@ -16,7 +16,8 @@ from lesson_lib.exercises.guessing.question import Choice, Grid, Option, Slip
 from lesson_lib.exercises.imitations import pooled
 from lesson_lib.exercises.inputs import planes, read_planes
 
-SIXES, NEGATIVES = np.full(6, 6), np.array([-3, -1, -4, -2])
+SIXES = np.full(6, 6)
+NEGATIVES = np.array([-3, -1, -4, -2])
 CAFFE = "pooling_param { pool: AVE kernel_size: 3 stride: 2 pad: 1 }"
 INPUTS = {
     "one window": np.array([[1, 5], [3, 4]]),
@@ -107,7 +108,8 @@ QUESTIONS = [
 def darknet_maxpool(x: np.ndarray, size: int, stride: int) -> np.ndarray:
     before = (size - 1) // 2
     padded = np.pad(x.astype(float), (before, size - 1 - before), constant_values=-np.inf)
-    rows, cols = range(0, x.shape[0], stride), range(0, x.shape[1], stride)
+    rows = range(0, x.shape[0], stride)
+    cols = range(0, x.shape[1], stride)
     return np.array([[padded[i : i + size, j : j + size].max() for j in cols] for i in rows])
 
 
@@ -154,7 +156,7 @@ ESCAPES = {
 }
 
 
-def judge_test_input(value: Any) -> dict[str, Any]:
+def judge_test_input(value: object) -> dict[str, np.ndarray]:
     x = read_planes(value)
     shown = {"x": x, "the right y": pooled(x, STEM)}
     for name, port in PORTS.items():

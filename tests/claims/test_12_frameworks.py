@@ -19,8 +19,8 @@ def groups(view):
 
 
 def outputs(view):
-    parts = scene(view)["parts"].values()
-    return [numbers(part) for part in parts if part["title"].startswith("output y")]
+    parts = scene(view)["parts"]
+    return numbers(parts["y A"]), numbers(parts["y B"])
 
 
 def pad_a_window_of_three(view):

@@ -29,6 +29,7 @@ attribute {\n  name: "strides"\n  ints: 2\n  ints: 2\n  type: INTS\n}
 PASTES = [
     ("nn.MaxPool2d(3, 2, 1)", RESNET),
     ("maxpool2d (3,2,1)", RESNET),
+    ("\x1b[1;32mMaxPool2d\x1b[0m(3, 2, 1)", RESNET),
     ("        self.pool = torch.nn.MaxPool2d(kernel_size=3, stride=2, padding=1),  # it's not AvgPool2d(2", RESNET),
     (">>> m = nn.MaxPool2d(\r\n...     3,  # size\r\n...     stride=2, padding=1,\r\n... )\r\n>>> m(x)", RESNET),
     ("In [7]: nn.MaxPool2d(3,\n   ...:     2, 1)", RESNET),

@@ -31,6 +31,7 @@ MOST_POOLINGS = 500
 
 # What word processors and web pages put in place of plain characters.
 TYPOGRAPHY = str.maketrans("“”„‘’−\u00a0\u202f", '"""\'\'-  ', "\ufeff\u200b")
+TERMINAL_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 PROMPT = re.compile(r"^[ \t]*(>>>|\.\.\.:?|In ?\[\d*\]:|Out ?\[\d*\]:|```\w*$)", re.MULTILINE)
 MARGIN = re.compile(r"^[ \t]*(\d+([ \t:|]|$)|\+)")  # a line's number, or the + of a diff
 COMMENT = re.compile(rf"({STRING})|#.*")
@@ -87,7 +88,7 @@ def tidy(text: str, longest: int = LONGEST_PASTE) -> str:
             f"this text has {len(text):,} characters, and the limit is {longest:,}. "
             "Paste only the pooling."
         )
-    lines = text.translate(TYPOGRAPHY).splitlines()
+    lines = TERMINAL_COLOUR.sub("", text).translate(TYPOGRAPHY).splitlines()
     if all(MARGIN.match(line) for line in lines if line.strip()):
         lines = [MARGIN.sub("", line) for line in lines]
     text = PROMPT.sub("", "\n".join(lines))
