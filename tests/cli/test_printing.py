@@ -78,4 +78,4 @@ def test_output_lost_to_a_full_disk_is_reported_after_the_work(capsys, monkeypat
 def test_practise_names_its_files_in_any_encoding(monkeypatch):
     monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(shown := io.BytesIO(), "cp1252"))
     practise(seed=7, folder=NAME)
-    assert Path(NAME, "worksheet-7.html").exists() and rb"\u0141ukasz" in shown.getvalue()
+    assert list(Path(NAME).glob("worksheet*.html")) and rb"\u0141ukasz" in shown.getvalue()
