@@ -21,13 +21,13 @@ LAYERS = [
     "conventions",
     "diagnosis",
     "experiments",
-    "benchmark",
     "views",
     "widgets",
     "exercises",
     "lessons",
     "workspace",
     "site",
+    "benchmark",
     "cli",
 ]
 LEVEL = {name: level for level, names in enumerate(LAYERS) for name in names.split()}

@@ -14,6 +14,7 @@ from lesson_lib.benchmark.peers import PEERS, installed_peers
 from lesson_lib.benchmark.schedule import Result
 from lesson_lib.benchmark.workloads import NETWORKS
 from lesson_lib.formulations import FORMULATIONS
+from lesson_lib.phrases import text_table
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -31,8 +32,12 @@ def machine() -> dict[str, str]:
     } | {package: version(package) for package in packages}
 
 
+def machine_text() -> str:
+    return ", ".join(f"{name} {value}" for name, value in machine().items())
+
+
 def as_text(results: Sequence[Result]) -> str:
-    parts = [", ".join(f"{name} {value}" for name, value in machine().items())]
+    parts = [machine_text()]
     for training, name in PASSES.items():
         chosen = [result for result in results if result.workload.training == training]
         with_peers = [result for result in chosen if "memory" in result.scores]
@@ -42,6 +47,8 @@ def as_text(results: Sequence[Result]) -> str:
             parts += [f"Unusual input against plain float32, {name} (ms)", _cliff_table(cliffs)]
         parts.append(f"The formulations, {name} (speed-up over pure Python; peak MB)")
         parts.append(_formulation_table([r for r in chosen if "python" in r.scores]))
+    if raced := [result for result in results if _rivals(result)]:
+        parts += ["dispatch's time, and its lead over the fastest peer", _summary_table(raced)]
     return "\n\n".join(parts)
 
 
@@ -84,6 +91,8 @@ def _means(results: Sequence[Result]) -> Iterator[str]:
     if raced := [result for result in networks if _rivals(result)]:
         usual = [result for result in raced if result.workload.spec.mode != "pnorm"]
         yield f"Geometric mean of the networks' leads: {geometric_mean(map(_lead, raced)):.2f}x"
+        worst = min(raced, key=_lead)
+        yield f"Smallest lead among the networks: {_lead(worst):.2f}x, {_label(worst)}"
         if usual:
             yield f"Without the p-norm: {geometric_mean(map(_lead, usual)):.2f}x"
     if networks:
@@ -118,7 +127,20 @@ def _peer_table(results: Sequence[Result]) -> str:
         lead = f"{_lead(result):.2f}x" if _rivals(result) else "-"
         above_limit = f"{_slowdown(result, 'memory'):.1f}"
         rows.append([_label(result), *times, lead, above_limit, _megabytes(ours.peak_bytes)])
-    return _table(rows)
+    return table(rows)
+
+
+def _summary_table(results: Sequence[Result]) -> str:
+    """A row for each workload, and a column for each pass and layout."""
+    rows: dict[str, dict[str, str]] = {}
+    for result in results:
+        workload = result.workload
+        column = f"{'Training' if workload.training else 'Forward'}, {workload.spec.layout}"
+        cell = f"{result.scores['dispatch'].seconds * 1e3:.3g} ms, {_lead(result):.1f}×"
+        rows.setdefault(workload.name, {})[column] = cell
+    columns = sorted({column for cells in rows.values() for column in cells})
+    body = [[name, *(cells.get(column, "-") for column in columns)] for name, cells in rows.items()]
+    return table([["Workload", *columns], *body])
 
 
 def _cliff_table(results: Sequence[Result]) -> str:
@@ -126,7 +148,7 @@ def _cliff_table(results: Sequence[Result]) -> str:
     for result in results:
         times = [f"{result.scores[name].seconds * 1e3:.3g}" for name in rows[0][1:3]]
         rows.append([_label(result), *times, f"{_slowdown(result, 'ordinary'):.2f}"])
-    return _table(rows)
+    return table(rows)
 
 
 def _formulation_table(results: Sequence[Result]) -> str:
@@ -138,18 +160,16 @@ def _formulation_table(results: Sequence[Result]) -> str:
         cells = [f"{python / s.seconds:.0f}x; {_megabytes(s.peak_bytes)}" for s in scores]
         shape = "x".join(map(str, result.workload.shape))
         rows.append([_label(result), shape, f"{python * 1e3:.0f}", *cells])
-    return _table(rows)
+    return table(rows)
 
 
 def _megabytes(size: int | None) -> str:
     return "-" if size is None else f"{size / 1e6:.1f}"
 
 
-def _table(rows: list[list[str]]) -> str:
-    widths = [max(3, *map(len, column)) for column in zip(*rows, strict=True)]
-    rule = ["-" * widths[0], *("-" * (width - 1) + ":" for width in widths[1:])]
-    lines = (
-        [row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]
-        for row in (rows[0], rule, *rows[1:])
-    )
-    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+def table(rows: list[list[str]]) -> str:
+    """Markdown, in aligned columns."""
+    header, *body = rows
+    rule = ["---", *["--:"] * (len(header) - 1)]
+    fenced = [[f"| {cell}" for cell in row] + ["|"] for row in (header, rule, *body)]
+    return "\n".join(text_table(fenced))

@@ -36,8 +36,7 @@ class Workload:
         return replace(self, spec=spec, dtype="float32", has_nan=False)
 
     def variant(self, layout: str, training: bool) -> "Workload":
-        spec = PoolSpec.from_dict(self.spec.to_dict() | {"layout": layout})
-        return replace(self, spec=spec, training=training)
+        return replace(self, spec=replace(self.spec, layout=layout), training=training)
 
     def shrunk(self, reads: int) -> "Workload":
         """Halve the batch, then the channels, then the plane, until at most `reads` are left."""

@@ -117,14 +117,20 @@ def _serve(command: ArgumentParser) -> None:
 
 def _bench(command: ArgumentParser) -> None:
     def run(given: Namespace) -> None:
-        from lesson_lib.benchmark.report import report_benchmark
+        from lesson_lib.benchmark.report import report_benchmark, report_features
 
-        report_benchmark(given.effort, given.json, given.chart)
+        if given.effort != "features":
+            report_benchmark(given.effort, given.json, given.chart)
+        elif given.json or given.chart:
+            command.error("--features only prints its table. Leave out --json and --chart.")
+        else:
+            report_features()
 
     effort = command.add_mutually_exclusive_group()
     efforts = {
         "quick": "two workloads, in one layout",
         "tiny": "tiny inputs, to check that it runs",
+        "features": "time the views, the checkers, the readers and the commands instead",
     }
     for name, about in efforts.items():
         effort.add_argument(

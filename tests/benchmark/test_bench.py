@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 from lesson_lib import FORMULATIONS
-from lesson_lib.benchmark import peers, schedule, scoreboard, worker
+from lesson_lib.benchmark import features, peers, schedule, scoreboard, worker
 from lesson_lib.benchmark.processes import Score
 from lesson_lib.benchmark.schedule import Result
 from lesson_lib.benchmark.workloads import WORKLOADS
@@ -20,6 +20,7 @@ def bench(*arguments):
 
 
 @pytest.mark.slow
+@pytest.mark.long
 def test_a_tiny_run_prints_tables_and_writes_both_files(tmp_path, capsys, monkeypatch):
     for module in (peers, schedule):
         monkeypatch.setattr(module, "installed_peers", list)
@@ -57,6 +58,7 @@ def test_the_mean_is_of_the_networks_leads_over_the_fastest_peer():
     ]
     text = scoreboard.as_text(results)
     assert "leads: 4.00x" in text and "50.00x" in text
+    assert "Smallest lead among the networks: 2.00x, LeNet NCHW" in text and "ms, 8.0×" in text
     text = scoreboard.as_text([*results, result("P-norm", 8, 1, 256, 300)])
     assert "leads: 8.00x" in text and "p-norm: 4.00x" in text and "limit: 2.00x" in text
 
@@ -83,3 +85,22 @@ def test_a_wrong_answer_is_not_timed(tmp_path, monkeypatch):
     monkeypatch.setattr(worker, "pool2d", lambda x, spec: x[..., ::2, ::2])
     with pytest.raises(worker.Disagreement, match="dispatch and loops disagree on y"):
         worker.prepare("dispatch", workload, tmp_path)
+
+
+@pytest.mark.long
+def test_every_feature_runs_at_both_sizes(capsys, monkeypatch):
+    def once(call):
+        call()
+        return 1.5
+
+    monkeypatch.setattr(features, "_seconds", once)
+    assert bench("--features") == 0
+    lines = capsys.readouterr().out.splitlines()[2:]
+    rows = {cells[1].strip(): cells[3:5] for cells in (line.split("|") for line in lines)}
+    for name in ("`explore`, slider", "`save`, GIF", "`read_model`", "command `progress`"):
+        assert [cell.strip() for cell in rows[name]] == ["1,500", "1,500"]
+
+
+def test_the_answers_that_are_timed_are_right_and_wrong_as_named():
+    assert features.check("max_pool_2x2", features._block_max)
+    assert not features.check("max_pool_2x2", features._block_max_with_a_slip)
