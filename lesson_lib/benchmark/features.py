@@ -34,7 +34,7 @@ class Inputs(NamedTuple):
     photo: Path
     model: Path
     window: int
-    count: int  # of networks, or of learners
+    copies: int  # of networks, or of learners
 
 
 class Feature(NamedTuple):
@@ -48,7 +48,7 @@ SIZES = {
     "photo": "150×200, 500×600",
     "model": "5, 50 layers",
     "window": "2×2, 6×6 window",
-    "count": "1, 10 of them",
+    "copies": "1, 10 of them",
     "fixed": "one size",
 }
 
@@ -85,7 +85,7 @@ def make_inputs(folder: Path, large: bool) -> Inputs:
     model = folder / "model.cfg"
     layer = "[maxpool]\nsize=3\nstride=1\n"
     model.write_text("[net]\nheight=30\nwidth=30\nchannels=3\n" + layer * (50 if large else 5))
-    return Inputs(grid, photo, model, window=6 if large else 2, count=10 if large else 1)
+    return Inputs(grid, photo, model, window=6 if large else 2, copies=10 if large else 1)
 
 
 def features(inputs: Inputs, folder: Path) -> Iterator[Feature]:
@@ -108,11 +108,11 @@ def features(inputs: Inputs, folder: Path) -> Iterator[Feature]:
 
 def _views(inputs: Inputs) -> Iterator[tuple[str, str, Callable[[], Widget]]]:
     grid = inputs.grid
-    networks = {str(n): Network(PoolSpec("max", 4), classes=10) for n in range(inputs.count)}
+    networks = {str(n): Network(PoolSpec("max", 4), classes=10) for n in range(inputs.copies)}
     special: dict[str, tuple[Any, ...]] = {  # the kind of input, and then the arguments
         "compare_specs": ("grid", grid, PoolSpec("max", 2), PoolSpec("avg", 2)),
         "explore_model": ("model", inputs.model),
-        "explore_networks": ("count", networks),
+        "explore_networks": ("copies", networks),
         "explore_photo": ("photo", inputs.photo),
         "explore_resnet": ("photo", inputs.photo),
         "explore_speed": ("fixed",),
@@ -168,11 +168,11 @@ def _commands(inputs: Inputs, folder: Path) -> Iterator[Feature]:
         command = [sys.executable, "-m", "lesson_lib.cli", *map(str, arguments)]
         subprocess.run(command, check=True, capture_output=True)
 
-    learners = [folder / f"learner {number}" for number in range(inputs.count)]
+    learners = [folder / f"learner {number}" for number in range(inputs.copies)]
     for learner in learners:
         run("copy", learner)
     yield Feature("command `copy`", "fixed", lambda: run("copy", mkdtemp(dir=folder)))
     yield Feature("command `reset`", "fixed", partial(run, "reset", 1, "--dir", learners[0]))
-    yield Feature("command `progress`", "count", partial(run, "progress", *learners))
+    yield Feature("command `progress`", "copies", partial(run, "progress", *learners))
     yield Feature("command `inspect`", "model", partial(run, "inspect", inputs.model))
     yield Feature("command `export`", "fixed", lambda: run("export", mkdtemp(dir=folder)))
