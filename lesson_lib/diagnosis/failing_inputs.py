@@ -134,7 +134,8 @@ def has_ties(exam: Examination, trial: Trial) -> bool:
         return False
     spec = exam.pooling(*trial.case.values())
     x = trial.case["x"]
-    if spec.mode != "max":
+    all_differ = np.unique(x).size == x.size and spec.border == "skip"
+    if spec.mode != "max" or all_differ:
         return False
     dy = np.random.RandomState(0).rand(*spec.output_shape(x.shape))
     to_the_first = right_dx(x, dy, replace(spec, ties="first"))

@@ -18,6 +18,7 @@ from typing import Any
 import numpy as np
 
 from lesson_lib.core.arrays import Array, as_numbers
+from lesson_lib.core.spec import PoolSpec
 from lesson_lib.diagnosis.watchdog import Stopped, Watch, author
 
 Case = dict[str, Any]  # the arguments of one call, by name and in order
@@ -51,9 +52,9 @@ def run(function: Callable[..., object], case: Case, seconds: float = 0) -> Outc
 
     With a limit in `seconds`, the code is watched, and runs more slowly.
     """
-    arguments = deepcopy(case)
+    arguments = {name: copy_of_argument(value) for name, value in case.items()}
     printed = ShortOutput()
-    watch = Watch(seconds)
+    watch = Watch(seconds) if seconds else None
     value = None
     error = None
 
@@ -63,12 +64,19 @@ def run(function: Callable[..., object], case: Case, seconds: float = 0) -> Outc
     quiet = warnings.catch_warnings(action="ignore")
     with redirect_stdout(printed), redirect_stderr(printed), quiet:
         try:
-            value = copied(watch.call(call) if seconds else call())
+            value = copied(watch.call(call) if watch else call())
         except (Exception, SystemExit, Stopped) as raised:
             error = raised
             traceback.clear_frames(raised.__traceback__)  # an endless loop may have filled a list
     changed = {name: now for name, now in arguments.items() if not unchanged(case[name], now)}
+    if watch is None:
+        return Outcome(value, error, printed.getvalue(), changed, borrowed=[], seconds=0)
     return Outcome(value, error, printed.getvalue(), changed, watch.borrowed, watch.spent)
+
+
+def copy_of_argument(value: object) -> object:
+    """A spec cannot be changed, and to copy it takes longer than most calls."""
+    return value if isinstance(value, PoolSpec) else deepcopy(value)
 
 
 @contextmanager

@@ -66,6 +66,7 @@ def backward_variants(spec: PoolSpec) -> Iterator[Mistake]:
         yield Mistake(*ASSIGNS, overwritten_average)
     if spec.mode != "max":
         return
+    yield Mistake(*ASSIGNS, overwritten_winners)
     for name, advice, choose in WRONG_CHOICES:
         yield Mistake(name, advice, partial(routed_by, choose))
     yield Mistake(
@@ -124,6 +125,14 @@ def routed_by_value(x: Array, dy: Array, spec: PoolSpec, only_first: bool, adds:
             dx[plane][cells] += dy[output]
         else:
             dx[plane][cells] = dy[output]
+    return dx
+
+
+def overwritten_winners(x: Array, dy: Array, spec: PoolSpec) -> Array:
+    dx = np.zeros(x.shape)
+    for plane in np.ndindex(x.shape[:-2]):
+        for i, j, rows, cols in place_windows(spec, *x.shape[-2:]):
+            dx[plane][rows, cols][first_maximum(x[plane][rows, cols])] = dy[plane][i, j]
     return dx
 
 

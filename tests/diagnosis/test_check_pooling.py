@@ -7,7 +7,7 @@ import pytest
 
 from lesson_lib import FORMULATIONS, PoolSpec
 from lesson_lib.core.geometry import place_windows
-from lesson_lib.diagnosis import check_pooling
+from lesson_lib.diagnosis import check_pooling, dependencies
 from lesson_lib.diagnosis.reference import right_dx, right_y
 from tests.sweeps import thinned
 
@@ -154,6 +154,12 @@ def test_a_faulty_forward_is_explained(forward, spec, words):
 def test_a_faulty_backward_is_explained(backward, spec, words):
     verdict = check_pooling(sound(spec), spec, backward)
     assert not verdict and words in verdict.mistake, repr(verdict)
+
+
+def test_an_assigned_gradient_is_named_where_the_input_is_too_large_to_probe(monkeypatch):
+    monkeypatch.setattr(dependencies, "MOST_PROBES", 0)
+    verdict = check_pooling(sound(OVERLAPPING), OVERLAPPING, scanning(np.nan, add=False))
+    assert "assigned, not added" in verdict.mistake
 
 
 def test_a_failure_is_shrunk():

@@ -26,6 +26,12 @@ GROWING_OPERATORS: dict[type[ast.operator], tuple[str, Callable[[object, object]
     ast.Pow: ("pow", sizes.of_power),
     ast.LShift: ("lshift", sizes.of_shift),
 }
+# The kinds of node that can have something to rewrite inside them.
+BRANCHES = {
+    *ast.stmt.__subclasses__(),
+    *ast.expr.__subclasses__(),
+    *(ast.comprehension, ast.keyword, ast.arguments, ast.ExceptHandler),
+} - {ast.Name, ast.Constant}
 Value = TypeVar("Value")
 
 
@@ -98,13 +104,10 @@ def metered(source: str) -> CodeType:
 
 def with_meter(node: Any) -> Any:
     """Rewrite a tree in place. `ast.NodeTransformer` takes twice as long, for every edit."""
-    if isinstance(node, ast.Name | ast.Constant):
-        return node
-    for field in node._fields:
-        child = getattr(node, field)
-        if isinstance(child, list):
-            child[:] = [with_meter(item) if isinstance(item, ast.AST) else item for item in child]
-        elif isinstance(child, ast.AST):
+    for field, child in vars(node).items():
+        if type(child) is list:
+            child[:] = [with_meter(item) if type(item) in BRANCHES else item for item in child]
+        elif type(child) in BRANCHES:
             setattr(node, field, with_meter(child))
     rewrite = REWRITES.get(type(node))
     return rewrite(node) if rewrite else node

@@ -11,6 +11,7 @@ from lesson_lib.diagnosis.watchdog import Stopped
 
 # The budget of one round, in which each slip is tried in turn. A search has at most six rounds.
 MOST_EDITS = 2500
+MOST_SECOND_EDITS = 800
 MOST_STEPS = 400_000  # as meter.py counts them
 MOST_FIRST_EDITS = 40  # that are ranked, for a second edit to follow
 Test = Callable[[Answer], bool]  # whether a rebuilt answer passes on one input
@@ -52,7 +53,7 @@ class Search:
         """One edit or two with which every test passes. The first alone corrects `failure`."""
         if self._first_failure(self._copy.source, [failure]) is None:
             return []  # the source is not that of the code which failed
-        first_round = self._round(self._program, failure, slips)
+        first_round = self._round(self._program, failure, slips, MOST_EDITS)
         if first_round.complete:
             return [first_round.complete]
         for first in self._most_promising(first_round.partial):
@@ -61,12 +62,15 @@ class Search:
                 continue
             # Two guesses together can pass by chance.
             others = [slip for slip in self._slips if not (slip.guess and first.slip.guess)]
-            second = self._round(Program(tidied(first.after)), remaining, others).complete
+            edited = Program(tidied(first.after))
+            second = self._round(edited, remaining, others, MOST_SECOND_EDITS).complete
             if second:
                 return [first, second]
         return []
 
-    def _round(self, program: Program, failure: Test, slips: Sequence[CodeSlip]) -> Round:
+    def _round(
+        self, program: Program, failure: Test, slips: Sequence[CodeSlip], most_edits: int
+    ) -> Round:
         """Try each edit of each slip, until one passes every test or the budget is used."""
         tests = [failure, *self._failed, *self._passed, self._is_natural]
         last_step = self._copy.meter.steps + MOST_STEPS
@@ -77,7 +81,7 @@ class Search:
                 source = program.edited(edit)
                 if source in tried:
                     continue
-                if len(tried) >= MOST_EDITS or self._copy.meter.steps > last_step:
+                if len(tried) >= most_edits or self._copy.meter.steps > last_step:
                     return Round(None, partial)
                 tried.add(source)
                 failed = self._first_failure(source, tests)
