@@ -96,7 +96,7 @@ def copy_of(answer: object) -> AnswerCopy | None:
 def flattened(case: Case) -> Case | None:
     """The case with 1 in every cell of its input. None unless it has exactly one such input."""
     names = data_names(case)
-    if len(names) != 1 or "indices" in case or "counts" in case:
+    if len(names) != 1:
         return None
     return case | {names[0]: np.ones_like(case[names[0]])}
 
