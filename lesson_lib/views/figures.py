@@ -42,10 +42,12 @@ def draw(
     caption_height: float = 0,
     notice: str = "",
     travelled: float | None = None,
+    figure: Figure | None = None,
 ) -> Figure:
     """Draw the scene, with one focus lit and its caption below, and any notice above.
 
     `travelled` is how far the chips are along their paths, from 0 to 1. Without it they rest.
+    A `figure` from `blank_figure` is wiped and used again, which is quicker than making one.
     """
     layout = Layout(scene)
     focus = focus or Focus([])
@@ -53,8 +55,10 @@ def draw(
     width = max(layout.width, NARROWEST_CAPTION if lines or caption_height or notice else 1)
     bottom = layout.height + max(height_of(lines), caption_height)
     top = -NOTICE if notice else 0
-    figure = Figure(figsize=(width / DPI, (bottom - top) / DPI), dpi=DPI)
-    pen = Pen(figure.add_axes((0, 0, 1, 1)))
+    figure = figure or blank_figure()
+    figure.set_size_inches(width / DPI, (bottom - top) / DPI)
+    pen = Pen(figure.axes[0])
+    pen.wipe()
     if notice:
         pen.fill_box(Rectangle(-width / 2, top, width, NOTICE), 0, palette.COUNT, 0.25)
         pen.write((0, top / 2), notice, 12, ha="center")
@@ -72,7 +76,12 @@ def draw(
         pen, lines, layout.height - 6, focus.boxes[0].hue if focus.boxes else palette.FOCUS
     )
     pen.axes.set(xlim=(-width / 2, width / 2), ylim=(bottom, top), aspect="auto")
-    pen.axes.set_axis_off()
+    return figure
+
+
+def blank_figure() -> Figure:
+    figure = Figure(dpi=DPI)
+    figure.add_axes((0, 0, 1, 1)).set_axis_off()
     return figure
 
 

@@ -14,7 +14,7 @@ STACK_STEP = 6  # from one map of a stack to the next
 LETTER = 7.9  # the width of one in a title
 TITLE_LETTERS = 22  # a longer title wraps, unless its part is wider
 GRID_ZOOM, IMAGE_ZOOM = 1.4, 1.2
-WIDEST = 1200
+WIDEST, WIDEST_JOINED = 1200, 1800
 
 
 class Rectangle(NamedTuple):
@@ -147,7 +147,7 @@ def zoom_of(part: Part) -> float:
 def _joined(scene: Scene, gap: float) -> Sequence[Row]:
     """A slide is wide, so the last two rows share a line if they can."""
     last = [item for row in scene.rows[-2:] for item in row]
-    fits = _span([_block(item).width for item in last], gap) <= WIDEST + 200
+    fits = _span([_block(item).width for item in last], gap) <= WIDEST_JOINED
     alike = len({len(row) for row in scene.rows[-2:]}) == 1
     return [*scene.rows[:-2], last] if fits and alike else scene.rows
 

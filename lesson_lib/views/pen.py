@@ -16,6 +16,7 @@ from lesson_lib.views import palette
 from lesson_lib.views.layout import Rectangle
 from lesson_lib.views.scene import Point
 
+SHAPES_KEPT = 2048  # the frames of a GIF have almost the same ones
 FAINT = "#667"
 CORNER = [Path.LINETO, Path.CURVE3, Path.CURVE3]
 ROUNDED = np.array([Path.MOVETO, *CORNER[1:], *CORNER * 3, Path.CLOSEPOLY], Path.code_type)
@@ -28,6 +29,11 @@ class Pen:
         self.axes = axes
         self._paths: list[Path] = []
         self._colours: list[tuple[float, float, float, float]] = []
+
+    def wipe(self) -> None:
+        axes = self.axes
+        for artist in [*axes.collections, *axes.images, *axes.lines, *axes.patches, *axes.texts]:
+            artist.remove()
 
     def fill(self, path: Path, colour: str, opacity: float = 1) -> None:
         self._paths.append(path)
@@ -42,8 +48,7 @@ class Pen:
     def digits(self, at: Point, text: str, size: float, colour: str, bold: bool = False) -> None:
         """Centred text as a shape, since a grid has too many numbers for an artist each."""
         if text.strip():
-            letters = _letters(text, bold)
-            self.fill(Path(np.multiply(letters.vertices, size) + at, letters.codes), colour)
+            self.fill(_placed(at, text, size, bold), colour)
 
     def write(self, at: Point, text: str, size: float, **style: Any) -> None:
         options = {"color": palette.INK, "va": "center_baseline", "zorder": 5} | style
@@ -55,6 +60,7 @@ class Pen:
         self._paths, self._colours = [], []
 
 
+@lru_cache(maxsize=SHAPES_KEPT)
 def rounded(box: Rectangle, radius: float, flat_top: bool = False) -> Path:
     low = min(radius, box.width / 2, box.height if flat_top else box.height / 2)
     shape = _rounded_at_origin(box.width, box.height, 0 if flat_top else low, low)
@@ -71,13 +77,19 @@ def _rounded_at_origin(width: float, height: float, high: float, low: float) -> 
     return np.array([*top_left, *top_right, *bottom_right, *bottom_left, (0, high)])
 
 
-@lru_cache(maxsize=2048)
+@lru_cache(maxsize=SHAPES_KEPT)
 def width_of(text: str, bold: bool = False) -> float:
     """In multiples of the font's size."""
     return text_to_path.get_text_width_height_descent(text, _font(bold), ismath=False)[0] / 100
 
 
-@lru_cache(maxsize=2048)
+@lru_cache(maxsize=SHAPES_KEPT)
+def _placed(at: Point, text: str, size: float, bold: bool) -> Path:
+    letters = _letters(text, bold)
+    return Path(np.multiply(letters.vertices, size) + at, letters.codes)
+
+
+@lru_cache(maxsize=SHAPES_KEPT)
 def _letters(text: str, bold: bool) -> Path:
     """The outlines of a text of size 1, around its centre."""
     path = TextPath((0, 0), text.replace("$", r"\$"), prop=_font(bold))

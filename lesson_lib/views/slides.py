@@ -7,12 +7,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import GifImagePlugin, Image, ImageChops
 
 from lesson_lib.files.safe_write import write_whole
-from lesson_lib.views.figures import DPI, caption, draw, height_of
+from lesson_lib.views.figures import DPI, blank_figure, caption, draw, height_of
 from lesson_lib.views.layout import Layout
 from lesson_lib.views.scene import Change, Focus, Scene, Spot, box, merge
 
@@ -20,7 +21,8 @@ MOST_STEPS = 300
 FEW_STEPS = 9  # with no more than these, a GIF also shows each value on its way
 TRAVEL = (0.1, 0.25, 0.4, 0.5, 0.65, 0.8, 0.95)  # how far along its path, in each frame
 STEP_MILLISECONDS, TRAVEL_MILLISECONDS = 1000, 110
-GIF_ZOOM, WIDEST_GIF = 2, 1280
+GIF_ZOOM, LARGEST_GIF = 2, (1500, 900)
+UNCHANGED = 255  # the transparent colour of a GIF's palette
 
 
 class Frame(NamedTuple):
@@ -110,45 +112,60 @@ def _gif_of_steps(scene: Scene) -> bytes:
         )
     plain, layout = replace(scene, notes=()), Layout(scene)
     tallest = max(height_of(caption(plain, step, layout)) for step in steps)
-    return _gif(animation(scene, steps), tallest, layout.width)
+    return _gif(animation(scene, steps), tallest, layout)
 
 
 def _gif_of_scenes(scenes: list[Scene]) -> bytes:
     frames = [Frame(scene, _lit(scene, None)) for scene in scenes]
     layouts = [Layout(scene) for scene in scenes]
     captions = map(caption, scenes, (frame.focus for frame in frames), layouts)
-    return _gif(frames, max(map(height_of, captions)), max(one.width for one in layouts))
+    return _gif(frames, max(map(height_of, captions)), layouts[0])
 
 
-def _gif(frames: Iterable[Frame], caption_height: float, width: float) -> bytes:
-    """Write each frame as it is drawn, and only the piece that has changed.
+def _gif(frames: Iterable[Frame], caption_height: float, first: Layout) -> bytes:
+    """Write each frame as it is drawn, and only the pixels that have changed.
 
     Pillow's `save` would hold every frame in memory until the end.
     """
-    zoom = min(GIF_ZOOM, max(WIDEST_GIF / width, 1))
-    pieces: list[bytes] = []
+    fitting = min(LARGEST_GIF[0] / first.width, LARGEST_GIF[1] / first.height)
+    figure = blank_figure()
+    figure.set_dpi(DPI * min(max(fitting, 1), GIF_ZOOM))
+    file = io.BytesIO()
     previous = None
     for scene, focus, travelled in frames:
-        picture = _pixels(draw(scene, focus, caption_height, travelled=travelled), zoom)
+        picture = _pixels(draw(scene, focus, caption_height, travelled=travelled, figure=figure))
         if previous is None:
-            pieces += GifImagePlugin.getheader(picture.quantize(), info={"loop": 0})[0]
-            changed = (0, 0, *picture.size)
+            piece, corner = picture.quantize(UNCHANGED), (0, 0)
+            file.writelines(GifImagePlugin.getheader(piece.copy(), info={"loop": 0})[0])
         else:
             picture = _on_page(picture, previous.size)
-            changed = ImageChops.difference(previous, picture).getbbox() or (0, 0, 1, 1)
+            piece, corner = _changes(previous, picture)
         duration = STEP_MILLISECONDS if travelled is None else TRAVEL_MILLISECONDS
-        piece = picture.crop(changed).quantize()
-        pieces += GifImagePlugin.getdata(
-            piece, changed[:2], duration=duration, include_color_table=True
-        )
+        options = {"duration": duration, "transparency": UNCHANGED, "include_color_table": True}
+        file.writelines(GifImagePlugin.getdata(piece, corner, **options))
         previous = picture
-    return b"".join([*pieces, b";"])
+    return file.getvalue() + b";"  # which ends a GIF
 
 
-def _pixels(figure: Figure, zoom: float) -> Image.Image:
-    figure.set_dpi(zoom * DPI)
+def _changes(before: Image.Image, after: Image.Image) -> tuple[Image.Image, tuple[int, int]]:
+    """The piece of `after` that differs, transparent where it does not, and its top left corner."""
+    left, top, right, bottom = ImageChops.difference(before, after).getbbox() or (0, 0, 1, 1)
+    old, new = (np.asarray(one)[top:bottom, left:right] for one in (before, after))
+    differs = old != new
+    changed = differs[..., 0] | differs[..., 1] | differs[..., 2]
+    places = np.full(changed.shape, UNCHANGED, np.uint8)
+    colours: list[int] = []
+    if changed.any():
+        reduced = Image.fromarray(new[changed][np.newaxis]).quantize(UNCHANGED)
+        places[changed] = np.asarray(reduced)[0]
+        colours = reduced.getpalette() or []
+    piece = Image.fromarray(places)
+    piece.putpalette(bytes(colours).ljust(3 * 256, b"\0"))
+    return piece, (left, top)
+
+
+def _pixels(figure: Figure) -> Image.Image:
     pixels, size = FigureCanvasAgg(figure).print_to_buffer()
-    figure.clear()  # its cycles would keep it in memory until the collector runs
     return Image.frombytes("RGB", size, pixels, "raw", "RGBX")
 
 

@@ -8,16 +8,17 @@ from lesson_lib.views.scripted import WEB, module_url
 WIDTHS = (390, 1024, 1366)
 ROOMS = (280, 590, 930)  # what JupyterLab leaves an output in those windows
 FAULTS = """(canvas) => {
-    const [svg, faults] = [canvas.querySelector("svg"), new Set()];
-    const [frame, zoom] = [svg.getBoundingClientRect(), svg.getScreenCTM().a];
+    const svg = canvas.querySelector("svg");
+    const faults = new Set();
+    const frame = svg.getBoundingClientRect();
     for (const text of canvas.querySelectorAll("text, .painted")) {
-        const scale = svg.contains(text) ? zoom : 1;
-        const size = Number.parseFloat(getComputedStyle(text).fontSize) * scale;
+        const size = Number.parseFloat(getComputedStyle(text).fontSize);
         if (text.textContent && size < 10.95) faults.add(`${text.textContent} is ${size} px`);
     }
     for (const title of svg.querySelectorAll(".pl-title")) {
-        const { right } = title.getBoundingClientRect();
-        if (right > frame.right + 1) faults.add(`${title.textContent} is cut off`);
+        const { left, right } = title.getBoundingClientRect();
+        const isCut = left < frame.left - 1 || right > frame.right + 1;
+        if (isCut) faults.add(`${title.textContent} is cut off`);
     }
     const [slider, counter] = [".pl-player input", ".pl-counter"].map(
         (name) => canvas.querySelector(name).getBoundingClientRect());

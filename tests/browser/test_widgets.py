@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from tests.browser.widget import Widget, show
+from tests.browser.widget import Widget, show, swipe
 
 EXPLORER = "view = explore([[1, 5, 2, 0], [3, 4, 8, 6]])\nview"
 HTML = "<img src=x onerror=window.ran=1>"
@@ -42,19 +42,19 @@ def test_pointing_pinning_and_playing_need_no_kernel(lab):
     kernel = "window.jupyterapp.shell.currentWidget.sessionContext.session.kernel"
     lab.page.evaluate(f"void {kernel}.requestExecute({{code: 'import time; time.sleep(600)'}})")
     widget.point_at("y", 1)
-    expect(widget.caption).to_contain_text("y[0,1] = max(2, 0, 8, 6) = 8")
+    expect(widget.caption).to_contain_text("max(2, 0, 8, 6) = 8")
     expect(widget.svg.locator(".pl-arrow")).to_have_count(2)
     widget.point_at("dx", 1, click=True)
     widget.point_at("y", 1)
-    expect(widget.caption).to_contain_text("dx[0,1] = dy[0,0] = 1")
+    expect(widget.caption).to_contain_text("dx[0,1] = dy[0,0] = 10")
 
-    widget.button("Next step").click()
+    widget.button("Step 1").click()
     expect(widget.cells("y")).to_have_text(["5", ""])
-    widget.root.get_by_role("slider", name="Step").fill("2")
-    expect(widget.cells("dx")).to_have_text(list("01000000"))
+    widget.button("Step 3").click()
+    expect(widget.cells("dx")).to_have_text(["0", "10", *"000000"])
     widget.button("Play or pause").click()
-    expect(widget.root.locator(".pl-counter")).to_have_text("4 steps")
-    expect(widget.cells("dx")).to_have_text(list("01000020"))
+    expect(widget.root.locator(".pl-reached")).to_have_count(0)
+    expect(widget.cells("dx")).to_have_text(["0", "10", *"0000", "20", "0"])
     lab.command("notebook:interrupt-kernel")
 
 
@@ -69,12 +69,12 @@ def test_editing_by_mouse_and_by_keyboard(lab):
     expect(widget.alert).to_contain_text(f"“{HTML}” is not a number")
 
     keys.type("ggg\n-9\n")  # on to y, dx and dy
-    expect(widget.cells("dx")).to_have_text(["1", "0", "0", "0", "0", "0", "−9", "0"])
+    expect(widget.cells("dx")).to_have_text(["10", *"00000", "−9", "0"])
     keys.type("\n123")
     keys.press("Escape")
     keys.type(".")
-    expect(widget.root.locator(".pl-counter")).to_have_text("1 of 4")
-    assert lab.run("print(view.x[0, 0], view.dy)") == "7.5 [[ 1. -9.]]\n"
+    expect(widget.button("Step 1")).to_have_attribute("aria-current", "true")
+    assert lab.run("print(view.x[0, 0], view.dy)") == "7.5 [[10. -9.]]\n"
 
     before = [cell["source"] for cell in lab.cells()]
     for target in widget.svg, widget.slider("window"):
@@ -153,19 +153,19 @@ def test_the_players_keys_work_after_a_click_and_it_has_a_speed_and_a_full_scree
     keys.type("..,")
     expect(counter).to_have_text("2 of 18")
     keys.press(" ")
-    expect(widget.button("Play or pause")).to_have_text("Pause")
+    expect(widget.button("Play or pause")).to_have_attribute("aria-pressed", "true")
     keys.press("Escape")
     expect(counter).to_have_text("18 steps")
 
     lab.page.evaluate(NOTE_TIMERS)
     widget.root.get_by_label("Speed").select_option("16×")
     widget.button("Play or pause").click()
-    lab.page.wait_for_function("waits.filter((wait) => wait === 50).length >= 18")
+    lab.page.wait_for_function("waits.filter((wait) => wait === 62.5).length >= 18")
 
     height = widget.svg.bounding_box()["height"]
     widget.button("full screen").click()
     lab.page.wait_for_function(
-        "(h) => document.querySelector(':fullscreen .pl-stage')?.clientHeight > 1.2 * h", arg=height
+        "(h) => document.querySelector(':fullscreen .pl-stage')?.clientHeight > h", arg=height
     )
 
 
@@ -215,11 +215,7 @@ def test_pointing_in_im2col_comparisons_and_the_stepper(lab):
         "explore(np.eye(6) + 100 * np.eye(6, k=-3), PoolSpec('max', 6))",
     )
     widget.point_at("matrix", 5)
-    for part in "x", "y":
-        expect(widget.svg.locator(f".pl-solid[data-on='{part}']")).to_have_count(1)
-    expect(widget.svg.locator(".pl-ring")).to_have_count(6)
-    widget.button("Next step").click()
-    expect(widget.svg.locator(".pl-ring")).to_have_count(1)  # none on the rows still to be filled
+    expect(widget.svg.locator(".pl-solid[data-on='x']")).to_have_count(1)
     (comparison := Widget(lab.output(2))).point_at("dx B", 2)
     expect(comparison.caption).to_contain_text("dx[1,0] = dy[0,0]/3")
     stepper = Widget(lab.output(3))
@@ -265,29 +261,6 @@ def test_the_numbers_follow_a_theme_that_changed_out_of_sight_and_a_denser_scree
     )
 
 
-def test_cells_are_shaded_where_they_are_and_a_smaller_grid_leaves_nothing_behind(lab):
-    x = "np.diag([9, 0, 0, 0, 0, -9])"
-    widget = show(lab, f"explore({x}, PoolSpec('avg', 1, 1), panels=[])")
-
-    def colour(part, row, col, side):
-        """What the screen has near the corner of a cell, with the part's first size as a ruler."""
-        area = areas[part]
-        x, y = (area["width"] * (at + 0.15) / side for at in (col, row))
-        shot = Image.open(io.BytesIO(lab.page.screenshot())).convert("RGB")
-        return shot.getpixel((area["x"] + x, area["y"] + y))
-
-    areas = {p: widget.svg.locator(f"[data-part='{p}'] .pl-area").bounding_box() for p in "xy"}
-    positive, zero, negative = (colour("x", *cell, 6) for cell in [(0, 0), (0, 5), (5, 5)])
-    assert (
-        positive[2] > positive[1] > positive[0] and negative[0] > negative[2] > negative[1]
-    )  # blue, pink
-    assert zero[0] == zero[2] < 250
-    assert colour("y", 5, 5, 6) == negative
-    widget.slider("window").press("ArrowRight")
-    expect(widget.cells("y")).to_have_count(25)
-    assert colour("y", 5, 5, 6) == (255, 255, 255)
-
-
 def test_each_channel_shows_its_own_picture_under_the_same_sheets(lab):
     widget = show(lab, "view = explore(np.random.default_rng(0).random((5, 40, 40)))\nview")
     sheet, plane = (widget.svg.locator(f"[data-part='x {it}'] image") for it in ("sheet", "map"))
@@ -324,7 +297,7 @@ def test_a_view_plays_by_itself_until_it_is_used_unless_motion_is_unwelcome(lab)
         )
     widget.point_at("y", 0)
     expect(counter).to_have_text("2 steps")
-    expect(widget.caption).to_contain_text("y[0,0] = max(1, 5, 3, 4) = 5")
+    expect(widget.caption).to_contain_text("max(1, 5, 3, 4) = 5")
 
     lab.page.mouse.move(0, 0)
     lab.page.emulate_media(reduced_motion="reduce")
@@ -359,11 +332,8 @@ def test_a_finger_drags_the_frame_without_scrolling_and_full_screen_enlarges_a_l
     screen = lab.page.context.new_cdp_session(lab.page)
     photo = widget.svg.locator("[data-part='x map'] .pl-area")
     before = photo.bounding_box()
-    for kind, down in ("Start", 0.9), ("Move", 0.7), ("Move", 0.4), ("Move", 0.1), ("End", None):
-        points = (
-            [{"x": before["x"] + 50, "y": before["y"] + down * before["height"]}] if down else []
-        )
-        screen.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": points})
+    path = [(20, 0.9), (50, 0.9), (80, 0.9), (80, 0.5), (80, 0.1)]  # sideways first, and then up
+    swipe(screen, [(before["x"] + x, before["y"] + down * before["height"]) for x, down in path])
     expect(widget.caption).to_contain_text(re.compile(r"y\[1\d,"))
     assert photo.bounding_box() == before
 

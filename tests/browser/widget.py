@@ -43,3 +43,11 @@ def show(lab, *calls):
     lab.new_notebook([IMPORTS, *calls])
     lab.run_all()
     return Widget(lab.output(1))
+
+
+def swipe(screen, path):
+    """Move a finger through (x, y) points. `screen` is a session of Chromium's debugger."""
+    for index, (x, y) in enumerate(path):
+        kind = "touchMove" if index else "touchStart"
+        screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y}]})
+    screen.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})

@@ -14,19 +14,32 @@ const ruler = document.createElement("canvas").getContext("2d");
 export function partBlock(part, zoom, room, textWidth) {
   const body = bodyOf(part, zoom, room);
   const widest = Math.min(Math.max(body.width, textWidth), room.width);
-  const above = lines([part.title], part.highlighted ? "pl-title pl-accent" : "pl-title", widest, room);
+  const above = lines(
+    [part.title],
+    part.highlighted ? "pl-title pl-accent" : "pl-title",
+    widest,
+    room,
+  );
   const below = footerLines(part.footer, widest, room);
   const labelsBelow = Math.max(0, ...part.labels.map(([[, y]]) => (y - 1) * body.height + 8));
   const placeBody = (left, top) => {
     const titleWidth = Math.max(0, ...above.map((line) => line.width));
-    part.frame = { ...body, ...body.front, x: Math.round(left), y: Math.round(top) + body.reach, titleWidth };
+    part.frame = {
+      ...body,
+      ...body.front,
+      x: Math.round(left),
+      y: Math.round(top) + body.reach,
+      titleWidth,
+    };
   };
   const picture = { width: body.width, height: body.height + labelsBelow, place: placeBody };
   return titled(above, picture, below, room, part.highlighted);
 }
 
 export function columnBlock(column, scene, zoom, room, textWidth) {
-  const blocks = column.parts.map((name) => partBlock(scene.byName.get(name), zoom, room, textWidth));
+  const blocks = column.parts.map((name) =>
+    partBlock(scene.byName.get(name), zoom, room, textWidth),
+  );
   const width = Math.max(...blocks.map((block) => block.width));
   const widest = Math.max(width, textWidth, 120 * room.unit);
   const above = [
@@ -41,7 +54,12 @@ export function columnBlock(column, scene, zoom, room, textWidth) {
     }
   };
   const height = sum(blocks.map((block) => block.height + COLUMN_GAP)) - COLUMN_GAP;
-  const block = titled(above, { width, height, place }, footerLines(column.footer, widest, room), room);
+  const block = titled(
+    above,
+    { width, height, place },
+    footerLines(column.footer, widest, room),
+    room,
+  );
   return { ...block, isColumn: true };
 }
 
@@ -55,17 +73,36 @@ function titled(above, body, below, room, highlighted = false) {
     const x = left + width / 2;
     const bottom = top + bands.above + bands.body;
     body.place(x - body.width / 2, top + bands.above + (bands.body - body.height) / 2, page);
-    for (const [row, text] of above.entries()) page.texts.push({ ...text, x, y: top + (row + 0.5) * line });
-    for (const [row, text] of below.entries()) page.texts.push({ ...text, x, y: bottom + 7 + (row + 0.5) * line });
+    for (const [row, text] of above.entries())
+      page.texts.push({ ...text, x, y: top + (row + 0.5) * line });
+    for (const [row, text] of below.entries())
+      page.texts.push({ ...text, x, y: bottom + 7 + (row + 0.5) * line });
     if (highlighted) {
-      page.panels.push({ x: left - 7, y: top - 6, width: width + 14, height: bottom + bands.below - top + 12 });
+      page.panels.push({
+        x: left - 7,
+        y: top - 6,
+        width: width + 14,
+        height: bottom + bands.below - top + 12,
+      });
     }
   };
-  return { width, height: own.above + own.body + own.below, bands: own, place, above, body, below, highlighted };
+  return {
+    width,
+    height: own.above + own.body + own.below,
+    bands: own,
+    place,
+    above,
+    body,
+    below,
+    highlighted,
+  };
 }
 
 function footerLines([first, ...rest], widest, room) {
-  return [...lines([first], "pl-footer-line", widest, room), ...lines(rest, "pl-faint", widest, room)];
+  return [
+    ...lines([first], "pl-footer-line", widest, room),
+    ...lines(rest, "pl-faint", widest, room),
+  ];
 }
 
 /** Break texts between words, so that no line is wider than `widest`. */
@@ -104,7 +141,10 @@ function scaleOf(part, zoom, room) {
   if (part.image) return zoom;
   if (!isGrid(part)) return Math.min(Math.max(zoom, 1), 1.3 * room.unit);
   part.longest ??= Math.max(...part.texts.map((text) => text.length));
-  const least = Math.max((part.longest * LETTER * SMALLEST_TEXT + 5) / part.cell[0], 16 / part.cell[1]);
+  const least = Math.max(
+    (part.longest * LETTER * SMALLEST_TEXT + 5) / part.cell[0],
+    16 / part.cell[1],
+  );
   return Math.max(zoom, Math.min(least, 1));
 }
 
@@ -117,8 +157,17 @@ function listingBody(part, zoom, room) {
   const letters = width < room.width ? Infinity : Math.floor((width - 12) / (LETTER * font));
   const pieces = part.texts.map((text) => continued(text, letters));
   const tops = [0];
-  for (const { length } of pieces) tops.push(tops.at(-1) + part.cell[1] * scale + (length - 1) * 1.25 * font);
-  return { width, height: tops.at(-1), reach: 0, cell: [width, part.cell[1] * scale], font, pieces, tops };
+  for (const { length } of pieces)
+    tops.push(tops.at(-1) + part.cell[1] * scale + (length - 1) * 1.25 * font);
+  return {
+    width,
+    height: tops.at(-1),
+    reach: 0,
+    cell: [width, part.cell[1] * scale],
+    font,
+    pieces,
+    tops,
+  };
 }
 
 function continued(text, letters) {
@@ -126,7 +175,10 @@ function continued(text, letters) {
   const indent = Math.min(text.search(/\S/) + 2, Math.floor(letters / 2));
   const space = text.lastIndexOf(" ", letters);
   const cut = space > indent + 2 ? space : letters;
-  return [text.slice(0, cut), ...continued(" ".repeat(indent) + text.slice(cut).trimStart(), letters)];
+  return [
+    text.slice(0, cut),
+    ...continued(" ".repeat(indent) + text.slice(cut).trimStart(), letters),
+  ];
 }
 
 export function sum(numbers) {

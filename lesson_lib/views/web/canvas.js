@@ -45,14 +45,21 @@ export class Canvas {
     svg.addEventListener("pointerdown", (event) => this.onPress(event));
     if (this.bare) return;
     svg.setAttribute("tabindex", 0);
-    svg.setAttribute("aria-label", "Pooling diagram. Arrow keys move between cells, and G to the next grid.");
+    svg.setAttribute(
+      "aria-label",
+      "Pooling diagram. Arrow keys move between cells, and G to the next grid.",
+    );
     svg.addEventListener("focus", () => this.scene && this.showHelp());
     svg.addEventListener("pointerleave", () => this.tell("cursor", this.cursor ?? []));
     svg.addEventListener("click", (event) => this.scene && this.choose(this.stage.spotAt(event)));
-    for (const arrival of ["pointerenter", "focusin"]) root.addEventListener(arrival, () => this.wantDetails());
+    for (const arrival of ["pointerenter", "focusin"])
+      root.addEventListener(arrival, () => this.wantDetails());
     root.addEventListener("keydown", (event) => this.onKey(event));
     for (const use of ["click", "keydown"]) root.addEventListener(use, () => this.stopRepeating());
-    root.addEventListener("keyup", (event) => event.key === " " && this.takes(event) && event.preventDefault());
+    root.addEventListener(
+      "keyup",
+      (event) => event.key === " " && this.takes(event) && event.preventDefault(),
+    );
   }
 
   close() {
@@ -75,7 +82,8 @@ export class Canvas {
       this.cursor = null;
       if (this.pinned) this.pin(false);
     }
-    if (this.bare) this.stage.svg.setAttribute("aria-label", scene.parts.map((part) => part.title).join(", "));
+    if (this.bare)
+      this.stage.svg.setAttribute("aria-label", scene.parts.map((part) => part.title).join(", "));
     this.words.showScene(scene);
     this.warn("");
     this.player.reset(scene.plays);
@@ -128,9 +136,17 @@ export class Canvas {
     const { step, repeats } = this.player;
     const focus = step === null ? this.focusAt(this.cursor ?? scene.start) : this.steps[step];
     const hue = focus.boxes[0]?.hue ?? scene.palette.focus;
-    this.words.showCaption(focus.lines.length ? focus.lines : [scene.caption].filter(Boolean), hue, !repeats);
+    this.words.showCaption(
+      focus.lines.length ? focus.lines : [scene.caption].filter(Boolean),
+      hue,
+      !repeats,
+    );
     if (this.cursor && step === null) focus.boxes.push(boxAt(this.cursor, "cursor"));
-    this.stage.light(focus, step === null ? [] : this.steps.slice(0, step), mayMove() ? milliseconds : 0);
+    this.stage.light(
+      focus,
+      step === null ? [] : this.steps.slice(0, step),
+      mayMove() ? milliseconds : 0,
+    );
     this.showHelp();
   }
 
@@ -219,12 +235,21 @@ export class Canvas {
   /** The player's keys work from its buttons too. The editor and the menu keep their own. */
   takes({ target, key }) {
     const playerKey = [" ", ",", ".", "Escape"].includes(key);
-    return target === this.stage.svg || (playerKey && target.matches(".pl-player :is(button, input)"));
+    return (
+      target === this.stage.svg || (playerKey && target.matches(".pl-player :is(button, input)"))
+    );
   }
 
   onKey(event) {
     const { scene, player } = this;
-    if (event.ctrlKey || event.metaKey || event.altKey || !scene?.parts.length || !this.takes(event)) return;
+    if (
+      event.ctrlKey ||
+      event.metaKey ||
+      event.altKey ||
+      !scene?.parts.length ||
+      !this.takes(event)
+    )
+      return;
     const [first] = scene.parts;
     const spot = this.cursor ?? scene.start ?? [first.name, ...first.origin];
     const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
@@ -238,7 +263,8 @@ export class Canvas {
       player.pauseAt(null);
     } else return;
     const onShow = this.stage.position(this.cursor) >= 0;
-    if (onShow && player.step === null) this.stage.reveal(this.cursor, this.words.caption.offsetHeight);
+    if (onShow && player.step === null)
+      this.stage.reveal(this.cursor, this.words.caption.offsetHeight);
     event.preventDefault();
   }
 }

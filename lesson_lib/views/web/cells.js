@@ -4,7 +4,10 @@ const LETTER = 6.2; // the least room for one in a cell
 const FAINT = 0.55; // the ink of zeros and of padding
 const GREY = "#789";
 const LONGEST_BITMAP = 4096; // a phone leaves a larger canvas blank
-const HATCHINGS = { padding: { opacity: 0.22, dashes: [] }, overhang: { opacity: 0.9, dashes: [1, 4] } };
+const HATCHINGS = {
+  padding: { opacity: 0.22, dashes: [] },
+  overhang: { opacity: 0.9, dashes: [1, 4] },
+};
 
 /** `changes` has the { text, level, hue, tinted } that replace a cell's own, by its position. */
 export function paintGrid(canvas, part, changes, palette, { density, ink, family, dark }) {
@@ -43,8 +46,14 @@ function penFor(canvas, frame, density) {
   const height = Math.ceil(frame.height * scale);
   // A new bitmap is slow to make, so one that is a little too large is kept.
   const fits = (has, needs) => needs <= has && has <= 1.5 * needs;
-  if (!fits(canvas.width, width) || !fits(canvas.height, height)) Object.assign(canvas, { width, height });
-  const pixels = { left: frame.x, top: frame.y, width: canvas.width / scale, height: canvas.height / scale };
+  if (!fits(canvas.width, width) || !fits(canvas.height, height))
+    Object.assign(canvas, { width, height });
+  const pixels = {
+    left: frame.x,
+    top: frame.y,
+    width: canvas.width / scale,
+    height: canvas.height / scale,
+  };
   for (const side in pixels) canvas.style[side] = `${pixels[side]}px`;
   const pen = canvas.getContext("2d");
   pen.resetTransform();
@@ -75,7 +84,12 @@ function shade(pen, cell, part, palette) {
 
 function lowest(cell, share) {
   const height = Math.max(cell.height * share, 2);
-  return { ...cell, y: cell.y + cell.height - height, height, radius: [0, 0, cell.radius, cell.radius] };
+  return {
+    ...cell,
+    y: cell.y + cell.height - height,
+    height,
+    radius: [0, 0, cell.radius, cell.radius],
+  };
 }
 
 function fill(pen, cell, colour, opacity) {

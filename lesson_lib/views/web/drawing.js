@@ -26,7 +26,8 @@ export class Drawing {
     group.setAttribute("transform", `translate(${x} ${y})`);
     group.setAttribute("font-size", font);
     group.setAttribute("class", `pl-${part.style}`);
-    for (const trait of ["editable", "pickable"]) group.classList.toggle(`pl-${trait}`, Boolean(part[trait]));
+    for (const trait of ["editable", "pickable"])
+      group.classList.toggle(`pl-${trait}`, Boolean(part[trait]));
     group.replaceChildren();
     shape(group, "rect", { width, height, class: "pl-area" });
     this.bitmap.hidden = !isGrid(part);
@@ -49,7 +50,12 @@ function drawImages(group, { image, pixels, depth, tiled, dots, frame: { width, 
     const card = { x: map * STACK_STEP, y: -map * STACK_STEP, width, height };
     if (!tiled) shape(group, "rect", { ...card, class: "pl-card" });
     const opening = shape(group, "svg", card);
-    const whole = { y: -map * height, width, height: depth * height, opacity: dots.length ? 0.4 : 1 };
+    const whole = {
+      y: -map * height,
+      width,
+      height: depth * height,
+      opacity: dots.length ? 0.4 : 1,
+    };
     const node = shape(opening, "image", { ...whole, href: image, preserveAspectRatio: "none" });
     node.classList.toggle("pl-shaded", pixels[2] === 4); // a map, through which the page shows
     node.style.imageRendering = width >= 1.5 * pixels[1] ? "pixelated" : "auto";
@@ -67,8 +73,14 @@ function drawListing(group, part, changes, palette) {
     const size = Math.abs(level);
     if (part.style !== "code") shape(group, "rect", { ...band, class: "pl-ground" });
     if (size && part.style === "bar") {
-      shape(group, "rect", { ...band, width: width * size, fill, "fill-opacity": palette.strongest });
-    } else if (size) shape(group, "rect", { ...band, fill, "fill-opacity": size * palette.strongest });
+      shape(group, "rect", {
+        ...band,
+        width: width * size,
+        fill,
+        "fill-opacity": palette.strongest,
+      });
+    } else if (size)
+      shape(group, "rect", { ...band, fill, "fill-opacity": size * palette.strongest });
     const changed = changes[row]?.text ?? part.texts[row];
     for (const [index, line] of (changed === part.texts[row] ? lines : [changed]).entries()) {
       const y = tops[row] + part.frame.cell[1] / 2 + index * 1.25 * font;
@@ -82,8 +94,16 @@ function drawDots(group, { dots, shape: [, cols], frame: { cell } }, palette) {
   for (const [at, dot] of dots.entries()) {
     if (!dot) continue;
     const r = Math.max(0.46 * Math.min(...cell) * Math.sqrt(Math.abs(dot)), 1.6);
-    const centre = { cx: ((at % cols) + 0.5) * cell[0], cy: (Math.floor(at / cols) + 0.5) * cell[1] };
-    const ring = { r: 0.78 * r, fill: "none", stroke: palette.negative, "stroke-width": Math.max(0.44 * r, 1) };
+    const centre = {
+      cx: ((at % cols) + 0.5) * cell[0],
+      cy: (Math.floor(at / cols) + 0.5) * cell[1],
+    };
+    const ring = {
+      r: 0.78 * r,
+      fill: "none",
+      stroke: palette.negative,
+      "stroke-width": Math.max(0.44 * r, 1),
+    };
     shape(group, "circle", { ...centre, ...(dot > 0 ? { r, fill: palette.gradient } : ring) });
   }
 }
@@ -91,8 +111,16 @@ function drawDots(group, { dots, shape: [, cols], frame: { cell } }, palette) {
 function drawChart(group, { strokes, labels, frame: { width, height } }) {
   for (const [fractions, hue, thickness, dashes] of strokes) {
     const points = fractions.map(([x, y]) => [x * width, y * height]).join(" ");
-    const line = { fill: "none", stroke: hue, "stroke-width": thickness, "stroke-dasharray": dashes };
-    shape(group, "polyline", { points, ...(thickness ? line : { fill: hue, "fill-opacity": 0.18 }) });
+    const line = {
+      fill: "none",
+      stroke: hue,
+      "stroke-width": thickness,
+      "stroke-dasharray": dashes,
+    };
+    shape(group, "polyline", {
+      points,
+      ...(thickness ? line : { fill: hue, "fill-opacity": 0.18 }),
+    });
   }
   for (const [[x, y], text, align] of labels) {
     shape(group, "text", { x: x * width, y: y * height, "text-anchor": align }).textContent = text;

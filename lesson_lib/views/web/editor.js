@@ -14,7 +14,9 @@ export class Editor {
   open(part, spot) {
     const at = this.stage.position(spot);
     const before = part.exact[at] ?? part.texts[at];
-    const input = Object.assign(element(this.stage.scroller, "input", "pl-editor"), { value: before });
+    const input = Object.assign(element(this.stage.scroller, "input", "pl-editor"), {
+      value: before,
+    });
     input.setAttribute("aria-label", `New value for ${spot[0]}, row ${spot[1]}, column ${spot[2]}`);
     input.addEventListener("keydown", (event) => {
       if (event.key === "Escape") input.value = before;

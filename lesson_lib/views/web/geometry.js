@@ -20,7 +20,12 @@ export function outline(scene, box) {
   if (top >= bottom || left >= right) return null;
   const edge = (row) => frame.tops?.[row] ?? row * frame.cell[1];
   const x = frame.x + left * frame.cell[0];
-  return { x, y: frame.y + edge(top), width: (right - left) * frame.cell[0], height: edge(bottom) - edge(top) };
+  return {
+    x,
+    y: frame.y + edge(top),
+    width: (right - left) * frame.cell[0],
+    height: edge(bottom) - edge(top),
+  };
 }
 
 /** The cell under a point, as a spot, or undefined. */
@@ -30,7 +35,9 @@ export function spotAt(scene, x, y) {
     const across = x - frame.x;
     const down = y - frame.y;
     if (across < 0 || across >= frame.width || down < 0 || down >= frame.height) continue;
-    const row = frame.tops ? frame.tops.findLastIndex((top) => top <= down) : Math.floor(down / frame.cell[1]);
+    const row = frame.tops
+      ? frame.tops.findLastIndex((top) => top <= down)
+      : Math.floor(down / frame.cell[1]);
     return [name, origin[0] + row, origin[1] + Math.floor(across / frame.cell[0])];
   }
 }
@@ -46,7 +53,8 @@ export function route(scene, arrows, lane = 0, lanes = 1) {
   if (!source || !shown.length) return null;
   const targets = shown.map((arrow) => outline(scene, arrow.target));
   const start = middleOf(source);
-  const mean = (axis) => targets.reduce((sum, target) => sum + middleOf(target)[axis], 0) / targets.length;
+  const mean = (axis) =>
+    targets.reduce((sum, target) => sum + middleOf(target)[axis], 0) / targets.length;
   const end = { x: mean("x"), y: mean("y") };
   const from = scene.byName.get(shown[0].source.name).frame;
   const to = scene.byName.get(shown[0].target.name).frame;
@@ -58,7 +66,11 @@ export function route(scene, arrows, lane = 0, lanes = 1) {
   const last = splits ? end : rim(targets[0], bendFor(end), 0.1);
   const rising = curve(rim(source, bendFor(start), 0.1), bendFor(start), summit);
   const trunk = [...rising, ...curve(summit, bendFor(end), last).slice(1)];
-  const branches = shown.map((arrow, at) => ({ arrow, end: middleOf(targets[at]), tip: rim(targets[at], end, 0.45) }));
+  const branches = shown.map((arrow, at) => ({
+    arrow,
+    end: middleOf(targets[at]),
+    tip: rim(targets[at], end, 0.45),
+  }));
   return { arrow: shown[0], start, end, summit, trunk, branches: splits ? branches : [] };
 }
 
@@ -112,7 +124,11 @@ function rim(box, towards, inset) {
   const across = towards.x - middle.x;
   const down = towards.y - middle.y;
   const reach = (side) => ((1 - inset) * side) / 2;
-  const share = Math.min(reach(box.width) / Math.abs(across), reach(box.height) / Math.abs(down), 1);
+  const share = Math.min(
+    reach(box.width) / Math.abs(across),
+    reach(box.height) / Math.abs(down),
+    1,
+  );
   return { x: middle.x + share * across, y: middle.y + share * down };
 }
 
@@ -120,7 +136,8 @@ function rim(box, towards, inset) {
 function curve(start, bend, end) {
   return Array.from({ length: SAMPLES + 1 }, (_, index) => {
     const t = index / SAMPLES;
-    const mix = (axis) => (1 - t) ** 2 * start[axis] + 2 * t * (1 - t) * bend[axis] + t ** 2 * end[axis];
+    const mix = (axis) =>
+      (1 - t) ** 2 * start[axis] + 2 * t * (1 - t) * bend[axis] + t ** 2 * end[axis];
     return { x: mix("x"), y: mix("y") };
   });
 }

@@ -22,7 +22,8 @@ export function arrange(scene, surroundings) {
     const joined = { items: rows.slice(-2).flatMap((row) => row.items) };
     const other = bestPlan(scene, [...rows.slice(0, -2), joined], room);
     const better = plan.height > room.height || other.zoom > 1.05 * plan.zoom;
-    if (better && other.lines.length < plan.lines.length && other.zoom >= room.leastZoom - 0.15) plan = other;
+    if (better && other.lines.length < plan.lines.length && other.zoom >= room.leastZoom - 0.15)
+      plan = other;
   }
   const width = Math.max(plan.width, room.width) + 2 * MARGIN;
   const page = { width, height: plan.height + 2 * MARGIN, texts: [], panels: [], pointers: [] };
@@ -36,17 +37,28 @@ export function arrange(scene, surroundings) {
 
 /** The largest zoom that needs no more lines than a small one does. */
 function bestPlan(scene, rows, room) {
-  const stages = new Map(rows.filter((row) => row.flow).map((row) => [row, stagesLine(scene, row, room)]));
+  const stages = new Map(
+    rows.filter((row) => row.flow).map((row) => [row, stagesLine(scene, row, room)]),
+  );
   const planAt = (zoom) => {
     const blocks = rows.map((row) => (row.flow ? [] : blocksOf(scene, row.items, zoom, room)));
     const gap = scene.gap * Math.min(zoom, 1.2);
-    const lines = rows.flatMap((row, index) => stages.get(row) ?? rowLines(blocks[index], blocks, gap, room));
+    const lines = rows.flatMap(
+      (row, index) => stages.get(row) ?? rowLines(blocks[index], blocks, gap, room),
+    );
     const width = Math.max(0, ...lines.map((line) => line.width));
-    return { zoom, lines, width, height: sum(lines.map((line) => line.height)) + ROW_GAP * Math.max(lines.length - 1, 0) };
+    return {
+      zoom,
+      lines,
+      width,
+      height: sum(lines.map((line) => line.height)) + ROW_GAP * Math.max(lines.length - 1, 0),
+    };
   };
   const fewest = planAt(SMALL_ZOOM).lines.length;
   const fits = ({ zoom, lines, width, height }) =>
-    lines.length <= fewest && width <= room.width + 0.5 && (height <= room.height || zoom <= room.leastZoom);
+    lines.length <= fewest &&
+    width <= room.width + 0.5 &&
+    (height <= room.height || zoom <= room.leastZoom);
   return planAt(largest(LEAST_ZOOM, room.mostZoom, (zoom) => fits(planAt(zoom))));
 }
 
@@ -65,7 +77,10 @@ function largest(least, most, passes) {
 
 /** In little room, titles wrap so that the row need not. */
 function blocksOf(scene, items, zoom, room) {
-  const textWidth = Math.min(Math.max(room.width / items.length - scene.gap, 84), WIDEST_TITLE * room.unit);
+  const textWidth = Math.min(
+    Math.max(room.width / items.length - scene.gap, 84),
+    WIDEST_TITLE * room.unit,
+  );
   return items.map((item) =>
     item.parts
       ? columnBlock(item, scene, zoom, room, textWidth)
@@ -84,7 +99,8 @@ function rowLines(blocks, rows, gap, room) {
   for (let count = 1; ; count++) {
     const each = Math.ceil(blocks.length / count);
     const groups = [];
-    for (let first = 0; first < blocks.length; first += each) groups.push(blocks.slice(first, first + each));
+    for (let first = 0; first < blocks.length; first += each)
+      groups.push(blocks.slice(first, first + each));
     if (each === 1 || groups.every((group) => fits(widthsOf(group)))) {
       return groups.map((group) => lineOf(group, widthsOf(group), gap, room));
     }
@@ -123,7 +139,8 @@ function stagesLine(scene, { items, flow }, room) {
   for (const share of [1, 0.6]) {
     const textWidth = share * (room.width / parts.length - STAGE_GAP / 2);
     const fits = (zoom) => widthOf(blocksAt(zoom, textWidth)) <= room.width;
-    if (fits(0.55)) return stagesAcross(blocksAt(largest(0.55, 1.3 * room.unit, fits), textWidth), flow, room);
+    if (fits(0.55))
+      return stagesAcross(blocksAt(largest(0.55, 1.3 * room.unit, fits), textWidth), flow, room);
   }
   const pictureWidth = Math.min(0.4 * room.width, 130);
   const widest = Math.max(...blocksAt(1, 0).map((block) => block.body.width));
@@ -139,7 +156,8 @@ function stagesAcross(blocks, flow, room) {
     let left = centre - width / 2;
     for (const [index, block] of blocks.entries()) {
       const y = top + bands.above + bands.body / 2;
-      if (index) page.pointers.push({ x: left - gap / 2, y, degrees: flow === "forward" ? 0 : 180 });
+      if (index)
+        page.pointers.push({ x: left - gap / 2, y, degrees: flow === "forward" ? 0 : 180 });
       block.place(left, top, page, bands);
       left += block.width + gap;
     }
@@ -161,8 +179,18 @@ function stagesDown(blocks, flow, room) {
       const middle = top + heights[index] / 2;
       const degrees = flow === "forward" ? 90 : 270;
       if (index) page.pointers.push({ x: left + pictures / 2, y: top - STAGE_GAP / 2, degrees });
-      if (block.highlighted) page.panels.push({ x: left - 7, y: top - 5, width: width + 14, height: heights[index] + 10 });
-      block.body.place(left + (pictures - block.body.width) / 2, middle - block.body.height / 2, page);
+      if (block.highlighted)
+        page.panels.push({
+          x: left - 7,
+          y: top - 5,
+          width: width + 14,
+          height: heights[index] + 10,
+        });
+      block.body.place(
+        left + (pictures - block.body.width) / 2,
+        middle - block.body.height / 2,
+        page,
+      );
       for (const [row, text] of wordsOf(block).entries()) {
         const y = middle + (row + 0.5 - wordsOf(block).length / 2) * line;
         page.texts.push({ ...text, x: left + pictures + 16, y, align: "start" });

@@ -16,7 +16,12 @@ export function drawFrames(layer, scene, boxes, before = new Map(), milliseconds
     const { x, y, width, height } = pixels;
     const part = scene.byName.get(box.name);
     const rx = part.image ? 2 : Math.min(0.18 * Math.min(...part.frame.cell) + 1, 10);
-    const frame = shape(layer, "rect", { ...pixels, rx, class: `pl-${box.style}`, "data-on": box.name });
+    const frame = shape(layer, "rect", {
+      ...pixels,
+      rx,
+      class: `pl-${box.style}`,
+      "data-on": box.name,
+    });
     if (box.hue) frame.style.setProperty("--pl-hue", box.hue);
     if (box.style === "differs") drawFlag(layer, x + width - 3, y + 3);
     if (box.style !== "solid") continue;
@@ -34,7 +39,10 @@ export function drawFrames(layer, scene, boxes, before = new Map(), milliseconds
 
 function drawFlag(layer, x, y) {
   shape(layer, "circle", { cx: x, cy: y, r: 6, class: "pl-flag" });
-  shape(layer, "path", { d: `M${x - 3} ${y - 1.3}h6m-6 2.6h6m-1.5 -4.6l-3 6.6`, class: "pl-unequal" }); // ≠
+  shape(layer, "path", {
+    d: `M${x - 3} ${y - 1.3}h6m-6 2.6h6m-1.5 -4.6l-3 6.6`,
+    class: "pl-unequal",
+  }); // ≠
 }
 
 /** Draw each path, with its chip at the summit. Given time, the chip first travels the whole way. */
@@ -47,7 +55,9 @@ export function drawArrows(layer, scene, arrows, milliseconds = 0) {
   const all = [...bundles.values()];
   const routeOf = (bundle) => {
     const [{ source, target }] = bundle;
-    const beside = all.filter(([other]) => other.source.name === source.name && other.target.name === target.name);
+    const beside = all.filter(
+      ([other]) => other.source.name === source.name && other.target.name === target.name,
+    );
     return route(scene, bundle, beside.indexOf(bundle), beside.length);
   };
   const paths = all.map(routeOf).filter(Boolean);
@@ -83,14 +93,22 @@ function drawPath(layer, scene, { arrow, trunk, end, branches }, milliseconds) {
 /** The whole value goes along the trunk. From there, each branch carries its share. */
 function travel(layer, { arrow, start, end, trunk, branches }, font, milliseconds) {
   const move = (chip, points, delay, duration) => {
-    const frames = points.map(({ x, y }) => ({ transform: `translate(${x}px, ${y}px)`, opacity: 1 }));
+    const frames = points.map(({ x, y }) => ({
+      transform: `translate(${x}px, ${y}px)`,
+      opacity: 1,
+    }));
     chip.style.opacity = 0;
     chip.classList.add("pl-moving");
     chip.animate(frames, { delay, duration, easing: "ease-in-out" }).onfinish = () => chip.remove();
   };
   const splitting = branches.length ? SPLIT * TRAVEL * milliseconds : 0;
   const whole = drawChip(layer, arrow.text, arrow.hue, font);
-  move(whole, [start, ...trunk.slice(1, -1), end], GLIDE * milliseconds, TRAVEL * milliseconds - splitting);
+  move(
+    whole,
+    [start, ...trunk.slice(1, -1), end],
+    GLIDE * milliseconds,
+    TRAVEL * milliseconds - splitting,
+  );
   for (const branch of branches) {
     const { share, text, hue } = branch.arrow;
     const piece = drawChip(layer, share || text, hue, Math.max(0.8 * font, 11));

@@ -34,7 +34,14 @@ export function readFocus([lines = [], boxes = [], arrows = [], changes = []] = 
       hue,
       share,
     })),
-    changes: changes.map(([name, row, col, text, level, hue]) => ({ name, row, col, text, level, hue })),
+    changes: changes.map(([name, row, col, text, level, hue]) => ({
+      name,
+      row,
+      col,
+      text,
+      level,
+      hue,
+    })),
   };
 }
 

@@ -41,7 +41,9 @@ export class Player {
 
   /** How long one step stays. */
   get milliseconds() {
-    return this.count <= MOST_DOTS ? DOT_MILLISECONDS : STEP_MILLISECONDS / SPEEDS[this.speed.value];
+    return this.count <= MOST_DOTS
+      ? DOT_MILLISECONDS
+      : STEP_MILLISECONDS / SPEEDS[this.speed.value];
   }
 
   /** A new scene has come. Until its steps do, whatever is pressed waits for them. */
@@ -128,7 +130,8 @@ export class Player {
   label() {
     if (this.count === null) return;
     this.scrubber.value = this.step ?? this.count;
-    this.counter.textContent = this.step === null ? `${this.count} steps` : `${this.step + 1} of ${this.count}`;
+    this.counter.textContent =
+      this.step === null ? `${this.count} steps` : `${this.step + 1} of ${this.count}`;
     for (const [step, dot] of [...this.dots.children].entries()) {
       dot.classList.toggle("pl-reached", this.step !== null && step <= this.step);
       dot.setAttribute("aria-current", step === this.step);

@@ -3,7 +3,15 @@
 const ZOOM = 3;
 const MARGIN = 16;
 const STYLES = [
-  ...["fill", "fill-opacity", "stroke", "stroke-width", "stroke-opacity", "stroke-dasharray", "stroke-linecap"],
+  ...[
+    "fill",
+    "fill-opacity",
+    "stroke",
+    "stroke-width",
+    "stroke-opacity",
+    "stroke-dasharray",
+    "stroke-linecap",
+  ],
   ...["font-family", "font-size", "font-weight", "text-anchor", "dominant-baseline", "white-space"],
   ...["paint-order", "filter", "image-rendering"],
 ];
@@ -12,7 +20,10 @@ const STYLES = [
 export async function savePicture(canvas, filename) {
   const picture = await pictureOf(canvas);
   const blob = await new Promise((resolve) => picture.toBlob(resolve));
-  const link = Object.assign(document.createElement("a"), { href: URL.createObjectURL(blob), download: filename });
+  const link = Object.assign(document.createElement("a"), {
+    href: URL.createObjectURL(blob),
+    download: filename,
+  });
   link.click();
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
 }
@@ -41,7 +52,10 @@ async function pictureOf(canvas) {
   pen.scale(ZOOM, ZOOM);
   pen.translate(-left, -top);
   for (const grid of stage.underlay.querySelectorAll("canvas:not([hidden])")) {
-    pen.drawImage(grid, ...["left", "top", "width", "height"].map((side) => Number.parseFloat(grid.style[side])));
+    pen.drawImage(
+      grid,
+      ...["left", "top", "width", "height"].map((side) => Number.parseFloat(grid.style[side])),
+    );
   }
   const shapes = imageOf(stage.svg, origin);
   stage.room = room;

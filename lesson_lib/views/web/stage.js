@@ -48,10 +48,21 @@ export class Stage {
     const room = { width, height: LAPTOP_HEIGHT, leastZoom: 1, mostZoom: this.bare ? 1.4 : 2 };
     const screen = width > PHONE_WIDTH && this.root.closest(":fullscreen, .pl-large");
     if (screen) {
-      const above = this.root.getBoundingClientRect().top - screen.getBoundingClientRect().top + screen.scrollTop;
-      Object.assign(room, { height: innerHeight - above - WORDS_HEIGHT * font - 24, leastZoom: 0.7, mostZoom: 5 });
+      const above =
+        this.root.getBoundingClientRect().top -
+        screen.getBoundingClientRect().top +
+        screen.scrollTop;
+      Object.assign(room, {
+        height: innerHeight - above - WORDS_HEIGHT * font - 24,
+        leastZoom: 0.7,
+        mostZoom: 5,
+      });
     }
-    const look = { unit: Math.max(font / USUAL_FONT, 1), family: style.fontFamily, ink: style.color };
+    const look = {
+      unit: Math.max(font / USUAL_FONT, 1),
+      family: style.fontFamily,
+      ink: style.color,
+    };
     const before = this.room;
     const dark = Number(style.color.match(/[\d.]+/)) > 127; // light ink
     this.root.classList.toggle("pl-dark", dark);
@@ -78,7 +89,8 @@ export class Stage {
       this.drawings.delete(name);
     }
     for (const { name, frame } of scene.parts) {
-      if (frame && !this.drawings.has(name)) this.drawings.set(name, new Drawing(this.underlay, this.parts, name));
+      if (frame && !this.drawings.has(name))
+        this.drawings.set(name, new Drawing(this.underlay, this.parts, name));
     }
     this.marks.replaceChildren();
     drawFrames(this.marks, scene, scene.marks.map(readBox));
@@ -91,16 +103,24 @@ export class Stage {
     this.framed = drawFrames(this.overlay, this.scene, focus.boxes, this.framed, milliseconds);
     drawArrows(this.overlay, this.scene, focus.arrows, milliseconds);
     const changes = [...earlier, focus].flatMap((step) => step.changes);
-    const targets = milliseconds ? focus.arrows.filter((arrow) => arrow.text).map((arrow) => arrow.target) : [];
+    const targets = milliseconds
+      ? focus.arrows.filter((arrow) => arrow.text).map((arrow) => arrow.target)
+      : [];
     // A cell's last change waits for its chip. An earlier one in this step empties the cell.
-    const lastChanges = new Map(focus.changes.map((change) => [`${change.name},${change.row},${change.col}`, change]));
-    const waiting = new Set([...lastChanges.values()].filter((change) => targets.some((box) => holds(box, change))));
-    const awaited = (box) => [...waiting].some((change) => box.style === "winner" && holds(box, change));
+    const lastChanges = new Map(
+      focus.changes.map((change) => [`${change.name},${change.row},${change.col}`, change]),
+    );
+    const waiting = new Set(
+      [...lastChanges.values()].filter((change) => targets.some((box) => holds(box, change))),
+    );
+    const awaited = (box) =>
+      [...waiting].some((change) => box.style === "winner" && holds(box, change));
     this.paint(
       changes.filter((change) => !waiting.has(change)),
       focus.boxes.filter((box) => !awaited(box)),
     );
-    if (waiting.size) this.arrival = setTimeout(() => this.paint(changes, focus.boxes), milliseconds);
+    if (waiting.size)
+      this.arrival = setTimeout(() => this.paint(changes, focus.boxes), milliseconds);
   }
 
   paint(changes, boxes) {
@@ -117,7 +137,8 @@ export class Stage {
         if (part && isGrid(part)) tintCells(part, box, changed.get(part));
       }
     }
-    for (const [part, cells] of changed) this.drawings.get(part.name)?.show(part, cells, palette, this.room);
+    for (const [part, cells] of changed)
+      this.drawings.get(part.name)?.show(part, cells, palette, this.room);
   }
 
   /** A cell's place in `texts`, or -1 if it is not on show. */
@@ -152,7 +173,9 @@ export class Stage {
 }
 
 function holds(box, { name, row, col }) {
-  return name === box.name && box.top <= row && row <= box.bottom && box.left <= col && col <= box.right;
+  return (
+    name === box.name && box.top <= row && row <= box.bottom && box.left <= col && col <= box.right
+  );
 }
 
 /** Give a box's cells its hue. A cell that a step has yet to fill is no winner. */
@@ -162,7 +185,8 @@ function tintCells(part, box, cells) {
       const at = position(part, row, col);
       if (at < 0) continue;
       const wins = box.style === "winner" && (cells[at]?.text ?? part.texts[at]) !== "";
-      if (wins || box.style === "pale") cells[at] = { ...cells[at], tinted: true, hue: box.hue, level: wins ? 1 : 0 };
+      if (wins || box.style === "pale")
+        cells[at] = { ...cells[at], tinted: true, hue: box.hue, level: wins ? 1 : 0 };
     }
   }
 }

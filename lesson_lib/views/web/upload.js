@@ -8,7 +8,9 @@ const LONGEST_SIDE = 512;
 async function readPhoto(file) {
   const bitmap = await createImageBitmap(file, { imageOrientation: "from-image" });
   const scale = Math.min(1, LONGEST_SIDE / Math.max(bitmap.width, bitmap.height));
-  const [width, height] = [bitmap.width, bitmap.height].map((side) => Math.max(Math.round(side * scale), 1));
+  const [width, height] = [bitmap.width, bitmap.height].map((side) =>
+    Math.max(Math.round(side * scale), 1),
+  );
   const paper = Object.assign(document.createElement("canvas"), { width, height }).getContext("2d");
   Object.assign(paper, { fillStyle: "white", imageSmoothingQuality: "high" });
   paper.fillRect(0, 0, width, height);
@@ -19,7 +21,11 @@ async function readPhoto(file) {
 
 /** `send(name, width, rgba)` gets each photo. One that cannot be read has a width of 0. */
 export function uploadButton(parent, label, send) {
-  const input = Object.assign(element(parent, "input"), { type: "file", accept: "image/*", hidden: true });
+  const input = Object.assign(element(parent, "input"), {
+    type: "file",
+    accept: "image/*",
+    hidden: true,
+  });
   input.addEventListener("change", async () => {
     const [file] = input.files;
     input.value = ""; // or the same file, chosen again, would be no change

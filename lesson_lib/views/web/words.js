@@ -2,7 +2,8 @@
 
 import { element, iconButton, writeLines } from "./dom.js";
 
-const CORNERS = "M2 2h5v1.5h-3.5v3.5h-1.5zM14 2v5h-1.5v-3.5h-3.5v-1.5zM2 14v-5h1.5v3.5h3.5v1.5zM14 14h-5v-1.5h3.5v-3.5h1.5z";
+const CORNERS =
+  "M2 2h5v1.5h-3.5v3.5h-1.5zM14 2v5h-1.5v-3.5h-3.5v-1.5zM2 14v-5h1.5v3.5h3.5v1.5zM14 14h-5v-1.5h3.5v-3.5h1.5z";
 const LONG_CAPTION = 64; // letters; a longer one gets smaller type
 
 export class Words {
@@ -44,7 +45,8 @@ export class Words {
     const click = names ? `edit ${names}` : "select it";
     let text = `Point at a cell to explain it. Click to ${click}.`;
     if ((hint && !keyboard) || !parts.some((part) => part.texts.length)) text = "";
-    else if (matchMedia("(hover: none)").matches) text = `Tap a cell to explain it${names && `, or to edit ${names}`}.`;
+    else if (matchMedia("(hover: none)").matches)
+      text = `Tap a cell to explain it${names && `, or to edit ${names}`}.`;
     else if (stepping) text = "Space: play or pause. Comma and full stop: one step. Esc: finish.";
     else if (pinned) text = "Selected. Click the cell again, or press Esc, to release it.";
     else if (keyboard) text = `Arrow keys: choose a cell. Enter: ${click}. G: next grid.`;
