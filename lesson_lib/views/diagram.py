@@ -151,11 +151,19 @@ class Diagram:
 
     def forward_focus(self, output: Cell) -> Focus:
         shown = self.shown
-        winners = shown.window(output).winners
-        source = box(self.x, winners[0]) if len(winners) == 1 else self.hull(output)
-        y = shown.y.item(output)
+        window, y = shown.window(output), shown.y.item(output)
         target = self._output(self.y, output)
-        arrows = [Arrow(source, target, number(y, shown.digits(y)), target.hue)]
+        arrow = Arrow(self.hull(output), target, number(y, shown.digits(y)), target.hue)
+        sources = [edge.input for edge in shown.edges_from(output)]
+        if len(window.winners) == 1:
+            arrows = [arrow._replace(source=box(self.x, window.winners[0]))]
+        elif 1 < len(sources) <= MOST_ARROWS:
+            arrows = [
+                arrow._replace(source=box(self.x, cell), share=number(shown.x.item(cell)))
+                for cell in sources
+            ]
+        else:
+            arrows = [arrow]
         boxes = [*self.lit_window(output, self.x), target]
         return Focus(sentences.forward(shown, output), boxes, arrows)
 

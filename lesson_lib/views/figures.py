@@ -4,24 +4,21 @@ import io
 import textwrap
 from typing import Any, NamedTuple
 
-import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.patches import PathPatch
-from matplotlib.path import Path
 
-from lesson_lib.core.arrays import Array
 from lesson_lib.views import palette
+from lesson_lib.views.figure_arrows import draw_arrows
 from lesson_lib.views.figure_parts import draw_part
 from lesson_lib.views.layout import MARGIN, Layout, Rectangle
 from lesson_lib.views.pen import FAINT, Pen, rounded, width_of
-from lesson_lib.views.routes import Route, dots_along, routes
-from lesson_lib.views.scene import Arrow, Box, Focus, Point, Scene
+from lesson_lib.views.routes import routes
+from lesson_lib.views.scene import Box, Focus, Scene
 from lesson_lib.views.text import BOLD, without_bold
 
 DPI = 72  # so that a point is one of the scene's pixels
-LARGE, SMALL, CHIP = 19, 12.5, 14  # sizes of text
+LARGE, SMALL = 19, 12.5  # sizes of text
 LEADING = 1.55  # a line's height, in multiples of its text's size
-SPLIT_AT = 0.65  # how far along its path a value splits
 NOTICE, NARROWEST_CAPTION = 26, 440
 TITLES: dict[str, dict[str, Any]] = {
     "plain": {},
@@ -70,7 +67,7 @@ def draw(
     pen.finish(zorder=2)
     for box in boxes:
         _draw_frame(pen, layout, box)
-    _draw_arrows(pen, layout, routes(layout, focus.arrows), travelled)
+    draw_arrows(pen, layout, routes(layout, focus.arrows), travelled)
     pen.finish(zorder=6)
     _draw_caption(
         pen, lines, layout.height - 6, focus.boxes[0].hue if focus.boxes else palette.FOCUS
@@ -150,52 +147,3 @@ def _draw_frame(pen: Pen, layout: Layout, box: Box) -> None:
         pen.disc(corner, 7, "white")
         pen.disc(corner, 6, palette.INK)
         pen.digits(corner, "≠", 10, "white")
-
-
-def _draw_arrows(pen: Pen, layout: Layout, paths: list[Route], travelled: float | None) -> None:
-    for arrows, trunk, branches in paths:
-        for x, y in dots_along(layout, trunk):
-            pen.disc((x, y), 1.1, arrows[0].hue)
-        for line in branches or [trunk]:
-            pen.fill(_head(line, 7 if branches else 9), arrows[0].hue)
-    for arrows, trunk, branches in (path for path in paths if path.arrows[0].text):
-        first = arrows[0]
-        if travelled is None:
-            _draw_chip(pen, _along(trunk, 0.5), first.text, first.hue)
-        elif not branches:
-            _draw_chip(pen, _along(trunk, travelled), first.text, first.hue)
-        elif travelled <= SPLIT_AT:
-            _draw_chip(pen, _along(trunk, travelled / SPLIT_AT), first.text, first.hue)
-        else:
-            for arrow, target in zip(arrows, _targets(layout, arrows), strict=True):
-                way = np.linspace(trunk[-1], target.middle)
-                place = _along(way, (travelled - SPLIT_AT) / (1 - SPLIT_AT))
-                _draw_chip(pen, place, arrow.share or arrow.text, arrow.hue)
-
-
-def _targets(layout: Layout, arrows: list[Arrow]) -> list[Rectangle]:
-    return [outline for arrow in arrows if (outline := layout.outline(arrow.target))]
-
-
-def _along(line: Array, share: float) -> Point:
-    x, y = line[round(share * (len(line) - 1))]
-    return x, y
-
-
-def _head(line: Array, length: float) -> Path:
-    step = line[-1] - line[-2]
-    along = length * step / (np.hypot(*step) or 1)
-    across = 0.5 * along[::-1] * (1, -1)
-    base = line[-1] - 0.8 * along
-    return Path([base + along, base + across, base - across])
-
-
-def _draw_chip(pen: Pen, centre: Point, text: str, hue: str) -> None:
-    x, y = centre
-    radius = CHIP
-    reach = max(CHIP * (width_of(text, True) + 0.6) / 2 - radius, 0)  # of a long number's chip
-    for colour, size in ("white", radius + 1.5), (hue, radius):
-        pen.disc((x - reach, y), size, colour)
-        pen.disc((x + reach, y), size, colour)
-        pen.fill_box(Rectangle(x - reach, y - size, 2 * reach, 2 * size), 0, colour)
-    pen.digits(centre, text, CHIP, "white", bold=True)

@@ -119,7 +119,12 @@ class Layout:
                 self.pointers.append(((left - gap / 2, top + above + body / 2), stages.backward))
             if isinstance(block.item, Part) and block.item.highlighted:
                 self.panels.append(Rectangle(left - 7, top - 6, width + 14, height + 12))
-            self._place(block, left + width / 2, top, above, body)
+            if stages or isinstance(block.item, Column):
+                self._place(block, left + width / 2, top, above, body)
+            else:  # its words stay next to it
+                own = _band(block.above)
+                y = top + above - own + (body - block.body_height) / 2
+                self._place(block, left + width / 2, y, own, block.body_height)
             left += width + gap
         self.width = max(self.width, _span(widths, gap) + 2 * MARGIN)
         self.height += height + ROW_GAP

@@ -1,13 +1,13 @@
 """The paths of a saved figure's arrows. web/geometry.js finds the same ones on screen."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from lesson_lib.core.arrays import Array
-from lesson_lib.views.layout import Layout, Rectangle
+from lesson_lib.views.layout import LETTER, LINE, Layout, Rectangle
 from lesson_lib.views.scene import Arrow, Box
 
 LIFT = 26  # how far a path rises above its ends
@@ -22,25 +22,27 @@ class Route(NamedTuple):
     arrows: list[Arrow]
     trunk: Array  # its middle point is a summit between the two parts
     branches: list[Array]  # from the trunk's end into each target, if there are several
+    gathers: bool = False  # if so, the arrows have been turned round, and values move backward
 
 
 def routes(layout: Layout, arrows: Sequence[Arrow]) -> list[Route]:
-    bundles: dict[tuple[Box, str], list[Arrow]] = defaultdict(list)
-    for arrow in arrows:
-        if layout.outline(arrow.source) and layout.outline(arrow.target):
-            bundles[arrow.source, arrow.target.part].append(arrow)
-    gaps: dict[tuple[str, str], list[list[Arrow]]] = defaultdict(list)
-    for (source, target), bundle in bundles.items():
-        gaps[source.part, target].append(bundle)
+    shown = [one for one in arrows if layout.outline(one.source) and layout.outline(one.target)]
+    arriving = Counter(arrow.target for arrow in shown)
+    gaps: dict[tuple[str, str, bool], dict[Box, list[Arrow]]] = {}
+    for arrow in shown:
+        gathers = bool(arrow.share) and arriving[arrow.target] > 1
+        one = arrow._replace(source=arrow.target, target=arrow.source) if gathers else arrow
+        bundles = gaps.setdefault((one.source.part, one.target.part, gathers), defaultdict(list))
+        bundles[one.source].append(one)
     return [
-        _route(layout, bundle, lane, len(crossing))
-        for crossing in gaps.values()
-        for lane, bundle in enumerate(crossing)
+        _route(layout, bundle, lane, len(bundles))._replace(gathers=gathers)
+        for (_, _, gathers), bundles in gaps.items()
+        for lane, bundle in enumerate(bundles.values())
     ]
 
 
 def dots_along(layout: Layout, line: Array) -> Array:
-    """Evenly spaced points of a line, except those that would lie on a number."""
+    """Evenly spaced points of a line, except those that would lie on a number or a title."""
     distances = np.r_[0, np.hypot(*np.diff(line, axis=0).T).cumsum()]
     even = np.arange(0, distances[-1], DOT_SPACING)
     dots = np.column_stack([np.interp(even, distances, axis) for axis in line.T])
@@ -48,7 +50,9 @@ def dots_along(layout: Layout, line: Array) -> Array:
         if (part := layout.parts[name]).is_grid:
             cells = (dots - frame[:2]) / frame[2:] * part.shape[::-1]
             inside = ((cells >= 0) & (cells < part.shape[::-1])).all(axis=1)
-            dots = dots[~(inside & (np.abs(cells % 1 - 0.5) < 0.27).all(axis=1))]
+            dots = dots[~(inside & (np.abs(cells % 1 - 0.5) < 0.19).all(axis=1))]
+    for place, (text, _) in layout.texts:
+        dots = dots[(np.abs(dots - place) > (LETTER * len(text) / 2, LINE / 2)).any(axis=1)]
     return dots
 
 
@@ -75,7 +79,7 @@ def _route(layout: Layout, arrows: list[Arrow], lane: int, lanes: int) -> Route:
 
     splits = len(targets) > 1
     falling = to_summit(end, None if splits else targets[0])[-2::-1]
-    branches = [np.linspace(end, _rim(target, end, 0.45), 9) for target in targets if splits]
+    branches = [np.linspace(end, _rim(target, end, 0.52), 9) for target in targets if splits]
     return Route(arrows, np.vstack([to_summit(start, source), falling]), branches)
 
 

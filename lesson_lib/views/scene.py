@@ -54,8 +54,9 @@ def box(
 class Arrow(NamedTuple):
     """A curved path between two parts. Its `text`, if it has any, travels along it in a chip.
 
-    Arrows that leave one box for one part share the first half of their path. There the chip
-    splits, and each arrow carries its `share` the rest of the way.
+    Arrows that leave one box for one part share a path. At its end the chip splits, and each
+    arrow carries its `share` into its target. Arrows with a `share` that end in one box do the
+    reverse: their shares gather into the chip, which then travels.
     """
 
     source: Box

@@ -81,6 +81,14 @@ def test_each_chip_carries_what_the_trace_sends_and_its_path_ends_in_that_cell(p
             assert cell.left < across < cell.right and cell.top < down < cell.bottom
 
 
+def test_an_average_gathers_every_cell_of_its_window():
+    scene = drawn(X, AVERAGE, [])
+    arrows = scene.focus_at(("y", 0, 1)).arrows
+    assert [(arrow.share, arrow.text) for arrow in arrows] == [(value, "4") for value in "2086"]
+    (route,) = routes(Layout(scene), arrows)
+    assert route.gathers and len(route.branches) == 4
+
+
 def test_max_and_average_stand_on_either_side_of_one_x_and_one_dy():
     scene = widgets.compare_specs(X, MAX, AVERAGE)._app.drawn
     titles = [[part.title for part in row] for row in scene.rows]

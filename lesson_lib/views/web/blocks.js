@@ -30,6 +30,7 @@ export function partBlock(part, zoom, room, textWidth) {
       x: Math.round(left),
       y: Math.round(top) + body.reach,
       titleWidth,
+      titleHeight: above.length * LINE * room.unit + 7,
     };
   };
   const picture = { width: body.width, height: body.height + labelsBelow, place: placeBody };

@@ -69,7 +69,7 @@ export function route(scene, arrows, lane = 0, lanes = 1) {
   const branches = shown.map((arrow, at) => ({
     arrow,
     end: middleOf(targets[at]),
-    tip: rim(targets[at], end, 0.45),
+    tip: rim(targets[at], end, 0.52),
   }));
   return { arrow: shown[0], start, end, summit, trunk, branches: splits ? branches : [] };
 }
@@ -90,7 +90,7 @@ function summitDown(from, to, start, end, lane, lanes) {
   return { x: first + lane * LANE, y };
 }
 
-/** Evenly spaced points of a line, except those that would lie on a number. */
+/** Evenly spaced points of a line, except those that would lie on a number or a title. */
 export function dotsAlong(scene, points) {
   const dots = [];
   let ahead = 0; // from the start of this piece of the line to the next dot
@@ -103,14 +103,21 @@ export function dotsAlong(scene, points) {
     }
     ahead -= length;
   }
-  return dots.filter((dot) => !isOnNumber(scene, dot));
+  return dots.filter((dot) => !isOnNumber(scene, dot) && !isOnTitle(scene, dot));
+}
+
+function isOnTitle({ parts }, { x, y }) {
+  return parts.some(({ frame }) => {
+    if (!frame || y > frame.y - 6 || y < frame.y - frame.titleHeight) return false;
+    return Math.abs(x - frame.x - frame.width / 2) < frame.titleWidth / 2 + 3;
+  });
 }
 
 function isOnNumber(scene, { x, y }) {
   const part = scene.byName.get(spotAt(scene, x, y)?.[0]);
   if (!part || !isGrid(part)) return false;
   const { frame } = part;
-  const isCentral = (offset, side) => Math.abs(((offset / side) % 1) - 0.5) < 0.27;
+  const isCentral = (offset, side) => Math.abs(((offset / side) % 1) - 0.5) < 0.19;
   return isCentral(x - frame.x, frame.cell[0]) && isCentral(y - frame.y, frame.cell[1]);
 }
 

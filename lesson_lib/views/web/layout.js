@@ -9,7 +9,6 @@ const WIDE = 780; // in less room, a scene's `narrow` rows are used
 const SMALL_ZOOM = 0.72; // a row wraps if it does not fit at this zoom
 const LEAST_ZOOM = 0.3;
 const WIDEST_TITLE = 210;
-const FARTHEST_TITLE = 90;
 const STAGE_GAP = 26; // for an arrow
 
 /** Give each part a `frame`. Return the page: its size, and its texts, panels and stage arrows. */
@@ -107,7 +106,7 @@ function rowLines(blocks, rows, gap, room) {
   }
 }
 
-/** Spare room widens the gaps. Titles are in line, unless that takes one far from its part. */
+/** Spare room widens the gaps. Columns line up their headings, and parts their middles. */
 function lineOf(blocks, widths, leastGap, room) {
   const gaps = blocks.length - 1;
   const gap = Math.max(leastGap, Math.min(2.4 * leastGap, (room.width - sum(widths)) / (gaps + 1)));
@@ -117,7 +116,7 @@ function lineOf(blocks, widths, leastGap, room) {
     for (const [column, block] of blocks.entries()) {
       const x = left + (widths[column] - block.width) / 2;
       const slack = (bands.body - block.bands.body) / 2;
-      if (block.isColumn || slack < FARTHEST_TITLE * room.unit) block.place(x, top, page, bands);
+      if (block.isColumn) block.place(x, top, page, bands);
       else block.place(x, top + bands.above - block.bands.above + slack, page);
       left += widths[column] + gap;
     }

@@ -48,8 +48,8 @@ function drawFlag(layer, x, y) {
 /** Draw each path, with its chip at the summit. Given time, the chip first travels the whole way. */
 export function drawArrows(layer, scene, arrows, milliseconds = 0) {
   const bundles = new Map();
-  for (const arrow of arrows) {
-    const key = JSON.stringify([arrow.source, arrow.target.name]);
+  for (const arrow of arrows.map((one) => (gathers(one, arrows) ? turned(one) : one))) {
+    const key = JSON.stringify([arrow.source, arrow.target.name, arrow.gathers]);
     bundles.set(key, [...(bundles.get(key) ?? []), arrow]);
   }
   const all = [...bundles.values()];
@@ -65,7 +65,8 @@ export function drawArrows(layer, scene, arrows, milliseconds = 0) {
   for (const path of paths) {
     const { text, hue, source } = path.arrow;
     if (!text) continue;
-    const font = Math.min(Math.max(0.85 * scene.byName.get(source.name).frame.font, 12), 30);
+    const { cell } = scene.byName.get(source.name).frame;
+    const font = Math.min(Math.max(0.3 * Math.min(...cell), 12), 30);
     const chip = drawChip(layer, text, hue, font);
     chip.setAttribute("transform", `translate(${path.summit.x} ${path.summit.y})`);
     if (!milliseconds) continue;
@@ -74,45 +75,75 @@ export function drawArrows(layer, scene, arrows, milliseconds = 0) {
   }
 }
 
+function gathers(arrow, arrows) {
+  const target = JSON.stringify(arrow.target);
+  return (
+    arrow.share &&
+    arrows.some((other) => other !== arrow && JSON.stringify(other.target) === target)
+  );
+}
+
+/** Gathering is splitting in reverse, so it is routed from its end and then drawn backward. */
+function turned(arrow) {
+  return { ...arrow, source: arrow.target, target: arrow.source, gathers: true };
+}
+
 function drawPath(layer, scene, { arrow, trunk, end, branches }, milliseconds) {
   const group = shape(layer, "g");
   group.style.setProperty("--pl-hue", arrow.hue);
   const dots = dotsAlong(scene, trunk);
   const d = dots.map(({ x, y }) => `M${x.toFixed(1)} ${y.toFixed(1)}h0.01`).join("");
   shape(group, "path", { d, class: "pl-arrow" });
-  for (const line of branches.length ? branches.map(({ tip }) => [end, tip]) : [trunk]) {
-    const [before, tip] = line.slice(-2);
-    if (Math.hypot(tip.x - before.x, tip.y - before.y) < 0.01) continue; // the trunk ends in this cell
-    const degrees = (Math.atan2(tip.y - before.y, tip.x - before.x) * 180) / Math.PI;
-    const transform = `translate(${tip.x} ${tip.y}) rotate(${degrees}) scale(${branches.length ? 0.8 : 1})`;
-    shape(group, "path", { d: "M2 0l-9 4.5v-9z", transform, class: "pl-arrowhead" });
-  }
+  if (branches.length) drawFork(group, end, branches);
+  for (const { tip } of branches) drawHead(group, end, tip, arrow.gathers ? -0.7 : 0.8);
+  if (arrow.gathers) drawHead(group, trunk[1], trunk[0], 1);
+  else if (!branches.length) drawHead(group, trunk.at(-2), trunk.at(-1), 1);
   if (milliseconds) group.animate({ opacity: [0, 0, 1] }, 1.5 * GLIDE * milliseconds);
+}
+
+/** A hub with a spoke to each cell, unless it would hide the number of a cell in the middle. */
+function drawFork(group, hub, branches) {
+  if (branches.some(({ tip }) => Math.hypot(tip.x - hub.x, tip.y - hub.y) < 0.01)) return;
+  const d = branches.map(({ tip }) => `M${hub.x} ${hub.y}L${tip.x} ${tip.y}`).join("");
+  shape(group, "path", { d, class: "pl-spokes" });
+  shape(group, "circle", { cx: hub.x, cy: hub.y, r: 4, class: "pl-arrowhead" });
+}
+
+/** An arrowhead at `tip`, pointing away from `before` or, with a negative scale, back to it. */
+function drawHead(group, before, tip, scale) {
+  if (Math.hypot(tip.x - before.x, tip.y - before.y) < 0.01) return; // the trunk ends in this cell
+  const degrees = (Math.atan2(tip.y - before.y, tip.x - before.x) * 180) / Math.PI;
+  const transform = `translate(${tip.x} ${tip.y}) rotate(${degrees}) scale(${scale})`;
+  const d = scale > 0 ? "M2 0l-9 4.5v-9z" : "M5 0l-9 4.5v-9z";
+  shape(group, "path", { d, transform, class: "pl-arrowhead" });
 }
 
 /** The whole value goes along the trunk. From there, each branch carries its share. */
 function travel(layer, { arrow, start, end, trunk, branches }, font, milliseconds) {
-  const move = (chip, points, delay, duration) => {
+  const move = (chip, points, after, duration) => {
     const frames = points.map(({ x, y }) => ({
       transform: `translate(${x}px, ${y}px)`,
       opacity: 1,
     }));
     chip.style.opacity = 0;
     chip.classList.add("pl-moving");
-    chip.animate(frames, { delay, duration, easing: "ease-in-out" }).onfinish = () => chip.remove();
+    const direction = arrow.gathers ? "reverse" : "normal";
+    const timing = {
+      delay: GLIDE * milliseconds + after,
+      duration,
+      direction,
+      easing: "ease-in-out",
+    };
+    chip.animate(frames, timing).onfinish = () => chip.remove();
   };
-  const splitting = branches.length ? SPLIT * TRAVEL * milliseconds : 0;
+  const onBranches = branches.length ? SPLIT * TRAVEL * milliseconds : 0;
+  const onTrunk = TRAVEL * milliseconds - onBranches;
   const whole = drawChip(layer, arrow.text, arrow.hue, font);
-  move(
-    whole,
-    [start, ...trunk.slice(1, -1), end],
-    GLIDE * milliseconds,
-    TRAVEL * milliseconds - splitting,
-  );
+  move(whole, [start, ...trunk.slice(1, -1), end], arrow.gathers ? onBranches : 0, onTrunk);
   for (const branch of branches) {
     const { share, text, hue } = branch.arrow;
     const piece = drawChip(layer, share || text, hue, Math.max(0.8 * font, 11));
-    move(piece, [end, branch.end], milliseconds - splitting, splitting);
+    move(piece, [end, branch.end], arrow.gathers ? 0 : onTrunk, onBranches);
   }
 }
 

@@ -4,7 +4,6 @@ import { element, iconButton, writeLines } from "./dom.js";
 
 const CORNERS =
   "M2 2h5v1.5h-3.5v3.5h-1.5zM14 2v5h-1.5v-3.5h-3.5v-1.5zM2 14v-5h1.5v3.5h3.5v1.5zM14 14h-5v-1.5h3.5v-3.5h1.5z";
-const LONG_CAPTION = 64; // letters; a longer one gets smaller type
 
 export class Words {
   constructor(root) {
@@ -35,7 +34,6 @@ export class Words {
     if (caption.firstChild) caption.style.minHeight = `${caption.offsetHeight}px`;
     caption.style.setProperty("--pl-hue", hue);
     caption.setAttribute("aria-live", announce ? "polite" : "off");
-    caption.classList.toggle("pl-long", lines[0]?.length > LONG_CAPTION);
     writeLines(caption, lines);
   }
 
