@@ -44,7 +44,7 @@ def test_the_tour_does_not_grow():
         ("explore_filter()", [""]),
         ("explore_channels()", []),
         ("compare_receptive_fields()", []),
-        ('panels=["formula"]', ["window", "stride", "padding"]),
+        ("explore_output_size(x)", ["window", "stride", "padding"]),
         ("peak =", []),
         ("compare_noise()", []),
         ("compare_heads()", []),
@@ -86,10 +86,11 @@ def test_the_receptive_fields_are_those_of_real_layers():
 
 
 def test_a_stride_of_1_keeps_the_size_until_the_padding_goes():
-    view = lesson.run('panels=["formula"]')
+    view = lesson.run("explore_output_size(x)")
     assert view.y.shape == (2, 2)
     move(view, "stride", 1)
     assert view.y.shape == (4, 4) and lesson.says("the output is as large as the input")
+    assert without_bold(scene(view)["caption"]).endswith("⌊(4 + 2×1 − 3) / 1⌋ + 1 = 4")
     move(view, "padding", 0)
     assert view.y.shape == (2, 2) and lesson.says("it is 2×2 again")
 
@@ -150,12 +151,14 @@ def test_each_stage_gives_its_shape_and_its_receptive_field():
     stem = [conv(7, 2, 3), PoolSpec("max", 3, 2, 1)]
     first_group = [conv(3)] * 4 + [conv(3, 2, 1)] + [conv(3)] * 3
     sizes = [field.size for field in receptive_fields(stem + first_group, 224)]
+    second_group = ([conv(3, 2, 1)] + [conv(3)] * 3) * 2
+    last = receptive_fields(stem + first_group + second_group, 224)[-1]
     stages = parts(lesson.run("explore_stages()"))
     assert [stages[name].footer[:2] for name in ("maps", "pooled", "middle", "last")] == [
         ["64×112×112", f"sees {sizes[0]}×{sizes[0]}"],
         ["64×56×56", f"sees {sizes[1]}×{sizes[1]}"],
         ["128×28×28", f"sees {sizes[-1]}×{sizes[-1]}"],
-        ["512×7×7", "sees almost all"],
+        ["512×7×7", f"sees {last.size}×{last.size}"],
     ]
 
 

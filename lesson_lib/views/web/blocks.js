@@ -69,7 +69,8 @@ function titled(above, body, below, room, highlighted = false) {
   const line = LINE * room.unit;
   const heightOf = (texts) => (texts.length ? texts.length * line + 7 : 0);
   const own = { above: heightOf(above), body: body.height, below: heightOf(below) };
-  const width = Math.max(body.width, ...[...above, ...below].map((text) => text.width));
+  const inset = highlighted ? 12 : 0;
+  const width = Math.max(body.width + inset, ...[...above, ...below].map((text) => text.width));
   const place = (left, top, page, bands = own) => {
     const x = left + width / 2;
     const bottom = top + bands.above + bands.body;

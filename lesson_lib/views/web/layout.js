@@ -161,7 +161,8 @@ function stagesAcross(blocks, flow, room) {
       left += block.width + gap;
     }
   };
-  return { width, height: sum(Object.values(bands)), place };
+  const belowPanels = blocks.some((block) => block.highlighted) ? 10 : 0;
+  return { width, height: sum(Object.values(bands)) + belowPanels, place };
 }
 
 /** Each picture has its words on its right. */

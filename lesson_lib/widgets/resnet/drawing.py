@@ -83,11 +83,12 @@ class Drawing:
     def _backward_scene(self, stages: Stages, whole_map: Part) -> Scene:
         plane = self.stem.maps[0]
         block = close_up.block_around(self.point, plane.shape)
-        marks = [block, block._replace(part="maps")]
+        marks = [block, block._replace(part="maps"), block._replace(part="dx")]
         if not (self.answer and self.gradient):
             return Scene([stages, [whole_map]], marks=marks)
         dx = self.gradient.maps[0]
-        details = [close_up.dotted("dx", "the frame, enlarged", plane, dx, block)]
+        scale = close_up.dot_scale(self.gradient.pooled[0])
+        details = [close_up.dotted("dx", "close-up", plane, dx, block, scale)]
         if self.gradient.photo is not None:
             details.append(_photo_gradient(self.gradient.photo))
         if self.gradient_is_new:

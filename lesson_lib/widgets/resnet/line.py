@@ -10,7 +10,6 @@ from lesson_lib.core.arrays import Array
 from lesson_lib.core.geometry import Windows, place_windows
 from lesson_lib.core.spec import PoolSpec
 from lesson_lib.experiments import resnet
-from lesson_lib.experiments.photo_crop import SIDE
 from lesson_lib.experiments.resnet_results import Answer, Gradient, Group, parameters_of
 from lesson_lib.formulations.dispatch import DispatchPool
 from lesson_lib.views import palette
@@ -23,6 +22,7 @@ PHOTOS = {"cat": "chelsea", "camera": "camera", "bricks": "brick", "handwriting"
 DIRECTIONS = {"forward": False, "backward": True}
 MODE_NAMES = {"max": "max", "avg": "average", "pnorm": "p-norm"}
 STORED = "These are stored results of the trained ResNet-18."
+SEES = "“Sees” is the receptive field in pixels, which can be wider than the photo."
 FILTERS = resnet.first_filters()
 FILTER_SIZE = FILTERS.weights.shape[-1]
 FILTER_STRIDE = 2
@@ -68,7 +68,7 @@ class Stem:
         for axis in (self.placed.rows, self.placed.cols):
             cells = axis.extent + (reach - 1) * axis.stride
             field.append(FILTER_SIZE + (cells - 1) * FILTER_STRIDE)
-        return f"sees {size(field)}" if min(field) < SIDE else "sees almost all"
+        return f"sees {size(field)}"
 
 
 def stages(stem: Stem, answer: Answer | None, gradient: Gradient | None) -> Stages:
@@ -178,4 +178,8 @@ def _shortened(text: str) -> str:
 
 
 def _parameters(count: int) -> str:
-    return f"{count:,} parameters"
+    if count >= 10**6:
+        return f"{count / 10**6:.1f}M parameters"
+    if count >= 10**3:
+        return f"{count / 10**3:.3g}k parameters"
+    return f"{count} parameters"

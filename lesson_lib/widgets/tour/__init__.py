@@ -4,6 +4,7 @@ from lesson_lib.widgets.tour.digit import explore_digit
 from lesson_lib.widgets.tour.feature_maps import explore_channels, explore_filter
 from lesson_lib.widgets.tour.heads import compare_heads
 from lesson_lib.widgets.tour.noise import compare_noise
+from lesson_lib.widgets.tour.output_size import explore_output_size
 from lesson_lib.widgets.tour.receptive_field import compare_receptive_fields
 from lesson_lib.widgets.tour.whole_network import compare_gradients, explore_stages
 
@@ -15,5 +16,6 @@ __all__ = [
     "explore_channels",
     "explore_digit",
     "explore_filter",
+    "explore_output_size",
     "explore_stages",
 ]

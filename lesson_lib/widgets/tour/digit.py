@@ -8,6 +8,7 @@ from lesson_lib.views import palette
 from lesson_lib.views.scene import Box, Change, Focus, Part, Scene
 from lesson_lib.views.text import bold
 from lesson_lib.widgets.shared.app import App
+from lesson_lib.widgets.shared.rulings import rulings
 from lesson_lib.widgets.shared.widget import Widget, widget_for
 from lesson_lib.widgets.tour.pooling import pooled
 
@@ -39,20 +40,21 @@ def _parts(shift: int) -> list[Part]:
     x = digit(shift)
     y = pooled(x, window=WINDOW)
     return [
-        _tinted("x", "digit", x, WINDOW, CELL),
-        _tinted("y", f"max pooled, {WINDOW}×{WINDOW} windows", y, 1, 2 * CELL),
+        _ruled("x", f"a digit, with {WINDOW}×{WINDOW} windows", x, CELL),
+        _ruled("y", "max pooled", y, 2 * CELL),
     ]
 
 
-def _tinted(name: str, title: str, ink: Array, window: int, cell: float) -> Part:
-    """The ink is solid. Every other window is tinted, like the squares of a chessboard."""
-    hues = []
-    for (row, col), value in np.ndenumerate(ink):
-        is_tinted = (row // window + col // window) % 2 == 0
-        hues.append(palette.VALUE if value or is_tinted else palette.PLAIN)
-    levels = ink.ravel().tolist()
-    texts = [""] * ink.size
-    return Part(name, title, ink.shape, texts=texts, levels=levels, hues=hues, cell=(cell, cell))
+def _ruled(name: str, title: str, ink: Array, cell: float) -> Part:
+    return Part(
+        name,
+        title,
+        ink.shape,
+        texts=[""] * ink.size,
+        levels=ink.ravel().tolist(),
+        strokes=rulings(PIXELS // WINDOW, 1.5),
+        cell=(cell, cell),
+    )
 
 
 def _caption(shift: int) -> str:
@@ -76,11 +78,9 @@ def _steps() -> list[Focus]:
         wanted = _parts(shift)
         changes = []
         for old, new in zip(shown, wanted, strict=True):
-            for cell, was, level, hue in zip(
-                new.cells(), old.levels, new.levels, new.hues, strict=True
-            ):
+            for cell, was, level in zip(new.cells(), old.levels, new.levels, strict=True):
                 if level != was:
-                    changes.append(Change(new.name, *cell, "", level, hue))
+                    changes.append(Change(new.name, *cell, "", level))
         steps.append(Focus([_caption(shift)], changes=changes))
         shown = wanted
     return steps

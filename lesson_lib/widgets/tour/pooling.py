@@ -5,7 +5,7 @@ from lesson_lib.core.spec import PoolSpec
 from lesson_lib.formulations.dispatch import DispatchPool
 
 
-def pooled(x: Array, mode: str = "max", window: int = 2, layout: str = "NCHW") -> Array:
+def pooled(x: Array, mode: str = "max", window: int = 2) -> Array:
     """Windows that do not overlap. The NumPy backend has nothing to compile."""
-    layer = DispatchPool(PoolSpec(mode, window, layout=layout), "numpy")
+    layer = DispatchPool(PoolSpec(mode, window, layout="NCHW"), "numpy")
     return layer.forward(x, training=False)

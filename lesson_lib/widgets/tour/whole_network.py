@@ -20,7 +20,10 @@ def stages_scene(photo: str, mode: str, backward: bool) -> Scene:
     shown = gradient if backward else None
     caption = line.backward_caption(answer) if backward else line.forward_caption(answer)
     return Scene(
-        [line.stages(stem, answer, shown)], caption=caption, notes=[line.STORED], gap=line.GAP
+        [line.stages(stem, answer, shown)],
+        caption=caption,
+        notes=[line.SEES, line.STORED],
+        gap=line.GAP,
     )
 
 
@@ -28,16 +31,18 @@ def gradients_scene() -> Scene:
     plane = first_maps("chelsea")[CLEAREST_MAP]
     block = close_up.block_around(close_up.EYE, plane.shape)
     parts = [close_up.whole_map("one feature map", plane)]
-    parts[0].footer = ["The close-ups show the frame."]
-    for words, mode in TWO_MODES.items():
-        _, gradient = read_results("chelsea", mode)
-        parts.append(close_up.dotted(words, f"{words} pooling", plane, gradient.maps[0], block))
+    parts[0].footer = [f"The orange frame has {close_up.CELLS}×{close_up.CELLS} cells."]
+    gradients = {words: read_results("chelsea", mode)[1] for words, mode in TWO_MODES.items()}
+    scale = close_up.dot_scale(gradients["max"].pooled[0])
+    for words, gradient in gradients.items():
+        title = f"close-up: {words} pooling"
+        parts.append(close_up.dotted(words, title, plane, gradient.maps[0], block, scale))
     return Scene(
-        [parts[:1], parts[1:]],
+        [parts],
         caption=f"A dot is a {bold('gradient')}. With max pooling, only the winners get one.",
         notes=[f"{close_up.KEY} {line.STORED}"],
-        marks=[block],
-        joins=True,
+        marks=[block._replace(part=part.name) for part in parts],
+        narrow=[["map"], list(TWO_MODES)],
         gap=16,
     )
 
