@@ -11,6 +11,7 @@ from nbformat import NotebookNode
 
 from lesson_lib.site import cells
 from lesson_lib.site.colab import colab_address
+from lesson_lib.site.exercise_cards import card_html, exercise_in
 from lesson_lib.site.figures import Message
 from lesson_lib.site.outputs import is_figure, outputs_html, stored_html
 from lesson_lib.site.prose import UNTIL_GUESSED, code_html, link_to_install, markdown_html
@@ -86,6 +87,8 @@ class Article:
         self, number: int, cell: NotebookNode, openings: Openings | None
     ) -> ArticlePiece:
         tags = cell.metadata.get("tags", [])
+        if openings is not None and (exercise := exercise_in(cell.source)):
+            return ArticlePiece(card_html(self.name, exercise), is_answer="answer" in tags)
         called = cells.calls(cell.source)
         html = code_html(cell.source, cells.hidden_lines(cell.source, tags))
         if _trains(cell):
@@ -96,9 +99,8 @@ class Article:
         elif openings is None:
             html += link_to_install("<p>Do this exercise in the installed course.</p>")
         else:
-            html += (
-                f'<p><a class="action" href="{self.notebook_link}">Do this in the notebook</a></p>'
-            )
+            link = f'<a class="action" href="{self.notebook_link}" target="_blank">'
+            html += f"<p>{link}Do this in the notebook</a></p>"
         return ArticlePiece(html, is_guess="predict" in called, is_answer="answer" in tags)
 
 

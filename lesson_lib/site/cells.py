@@ -7,6 +7,7 @@ from contextlib import suppress
 
 MAKES_WIDGET = re.compile(r"explore(_\w+)?|compare_\w+|predict|practise")
 DRAWS = re.compile(rf"show_\w+|display|check|{MAKES_WIDGET.pattern}")
+QUESTION_KINDS = {"Number", "Grid", "Choice"}  # the code of a question shows its answer
 DEFINITIONS = ast.FunctionDef, ast.ClassDef
 IMPORTS = ast.Import, ast.ImportFrom
 
@@ -89,8 +90,16 @@ def _drawing(body: Sequence[ast.stmt]) -> Iterator[ast.stmt]:
                 yield statement
             else:
                 yield from inside
-        elif isinstance(statement, (*IMPORTS, ast.Assert)) or _is_a_call_that_draws(statement):
+        elif (
+            isinstance(statement, (*IMPORTS, ast.Assert))
+            or _is_a_call_that_draws(statement)
+            or _makes_a_question(statement)
+        ):
             yield statement
+
+
+def _makes_a_question(statement: ast.stmt) -> bool:
+    return any(_called(node) in QUESTION_KINDS for node in ast.walk(statement))
 
 
 def _is_a_call_that_draws(statement: ast.stmt) -> bool:

@@ -8,12 +8,14 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from lesson_lib.files.safe_write import CommandError
 from lesson_lib.site.downloads import downloads, recipe
 from lesson_lib.site.runtime import digest, lock_address, write_runtime
 from lesson_lib.site.tools import run
 
 RUNTIME = f"static/pyodide-{recipe()}"
-KEEPING = Path(__file__).with_name("keeping")
+EXTENSION = Path(__file__).with_name("lite_extension")
+STORAGE_CHECK = Path(__file__).with_name("templates") / "lite_storage.js"
 OVERRIDES = {
     "@jupyterlab/apputils-extension:notification": {"checkForUpdates": False, "fetchNews": "false"},
     "@jupyterlab/notebook-extension:tracker": {
@@ -31,34 +33,42 @@ def write_lite(folder: Path, notebooks: Mapping[str, bytes]) -> Path:
         (source / "files").mkdir()
         for name, content in notebooks.items():
             (source / "files" / name).write_bytes(content)
-        for name, settings in {
+        settings = {
             "jupyter_lite_config.json": _build_settings(folder),
             "jupyter-lite.json": _page_settings(packages, lock_address(source / "runtime")),
             "overrides.json": OVERRIDES,
-        }.items():
-            (source / name).write_text(json.dumps(settings), encoding="utf-8")
+        }
+        for name, values in settings.items():
+            (source / name).write_text(json.dumps(values), encoding="utf-8")
         run("build JupyterLite", sys.executable, "-m", "jupyterlite_core", "build", folder=source)
         shutil.copytree(source / "runtime", folder / RUNTIME)
+    check = STORAGE_CHECK.read_text(encoding="utf-8")
+    _replace_in(folder / "lab/index.html", "</title>", f"</title><script>{check}</script>")
     _add_hashes(folder)
     return folder / RUNTIME
 
 
 def _add_hashes(folder: Path) -> None:
     """Each address in the chain from the page to our files changes with what it leads to."""
-    leads_to = KEEPING / "static/keeping.js"
-    for name, address, with_hash in (
-        ("jupyter-lite.json", "keeping.js", "keeping.js?{}"),
-        ("config-utils.js", "fetch(liteUrl)", "fetch(liteUrl + '?{}')"),
-        ("lab/index.html", "config-utils.js?", "config-utils.js?{}&"),
-    ):
-        text = (folder / name).read_text(encoding="utf-8")
-        text = text.replace(address, with_hash.format(digest(leads_to.read_bytes())))
-        (leads_to := folder / name).write_text(text, encoding="utf-8")
+    script = EXTENSION / "static/lite_extension.js"
+    settings = folder / "jupyter-lite.json"
+    loader = folder / "config-utils.js"
+    page = folder / "lab/index.html"
+    _replace_in(settings, script.name, f"{script.name}?{digest(script.read_bytes())}")
+    _replace_in(loader, "fetch(liteUrl)", f"fetch(liteUrl + '?{digest(settings.read_bytes())}')")
+    _replace_in(page, f"{loader.name}?", f"{loader.name}?{digest(loader.read_bytes())}&")
+
+
+def _replace_in(file: Path, old: str, new: str) -> None:
+    text = file.read_text(encoding="utf-8")
+    if old not in text:
+        raise CommandError(f"JupyterLite's {file.name} has no {old!r}. Install the pinned version.")
+    file.write_text(text.replace(old, new), encoding="utf-8")
 
 
 def _build_settings(folder: Path) -> dict[str, Any]:
     fetched = downloads() / "extensions"
-    extensions = [*fetched.glob("[!@]*"), *fetched.glob("@*/*"), KEEPING]
+    extensions = [*fetched.glob("[!@]*"), *fetched.glob("@*/*"), EXTENSION]
     return {
         "LiteBuildConfig": {
             "output_dir": str(folder.resolve()),
@@ -72,7 +82,7 @@ def _build_settings(folder: Path) -> dict[str, Any]:
 
 
 def _page_settings(packages: list[str], lock: str) -> dict[str, Any]:
-    """The browser's storage keeps its default name, which holds the site's path."""
+    """The browser's storage keeps its default name, by which web/work_file.js finds it too."""
     kernel = {
         "pyodideUrl": f"./{RUNTIME}/pyodide.mjs",
         "disablePyPIFallback": True,

@@ -13,6 +13,7 @@ from lesson_lib.site.article import Article
 from lesson_lib.site.explorer_figure import TABS
 from lesson_lib.site.export import TEMPLATES, pages
 from lesson_lib.site.figures import Message
+from lesson_lib.site.libraries import library_files
 from lesson_lib.site.openings import Task
 from lesson_lib.site.recordings import store_opening
 from lesson_lib.site.runtime import LOCK, NAME, PACKAGE, digest, lock_address
@@ -95,7 +96,7 @@ def _draw_openings(
 def _write_scripts(site: Path) -> str:
     """They import each other by plain names, so it is their folder that is named by a hash."""
     paths = [path for pattern in SCRIPTS for path in sorted(PACKAGE.glob(pattern))]
-    files = {path.name: path.read_bytes() for path in paths}
+    files = {path.name: path.read_bytes() for path in paths + library_files()}
     folder = f"{FILES}/{digest(*files.values())}"
     (site / folder).mkdir(parents=True)
     for name, content in files.items():

@@ -114,3 +114,12 @@ def test_widgets_guesses_and_tab_work_from_a_classroom_computer(browser, site_ur
         ask = "requestComplete({code: 'PoolSpec().pool_s', cursor_pos: 17})"
         reply = page.evaluate(f"{PANEL}.sessionContext.session.kernel.{ask}")
         assert [match.split(".")[-1] for match in reply["content"]["matches"]] == ["pool_size"]
+
+
+def test_a_frame_with_no_storage_offers_the_notebook_in_a_new_tab(page, site_url):
+    address = f"{site_url}lite/lab/index.html?path={LESSON}"
+    page.goto(f"{site_url}licence.html")
+    page.set_content(f'<iframe sandbox="allow-scripts allow-popups" src="{address}"></iframe>')
+    link = page.frame_locator("iframe").get_by_role("link")
+    expect(link).to_have_attribute("href", address, **SOON)
+    expect(link).to_have_attribute("target", "_blank")

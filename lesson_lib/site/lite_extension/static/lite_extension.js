@@ -1,10 +1,11 @@
 // A JupyterLab extension that keeps a learner's work where there is no server to do so.
 
 (() => {
-  const NAME = "pooling-lessons-keeping";
+  const NAME = "pooling-lessons-lite";
   const WIDGET_VIEW = "application/vnd.jupyter.widget-view+json";
   const KERNEL = { display_name: "Python 3 (ipykernel)", language: "python", name: "python3" };
   const RUN_AGAIN = "<p><em>Run the cells down to this one to bring its picture back.</em></p>";
+  const OPENS_A_NOTEBOOK = new URLSearchParams(location.search).has("path");
   const PAUSE = 100; // milliseconds between a change and its save
 
   /** A widget ends with its kernel, and a saved pointer to it would reopen as an error. */
@@ -31,13 +32,21 @@
     const get = contents.get.bind(contents);
     contents.get = async (...request) => {
       const file = await get(...request);
-      for (const { data, metadata } of file.content?.cells?.flatMap((cell) => cell.outputs ?? []) ?? []) {
+      const outputs = (file.content?.cells ?? []).flatMap((cell) => cell.outputs ?? []);
+      for (const { data, metadata } of outputs) {
         const memory = metadata?.pooling_lessons?.memory;
         const still = memory && JSON.parse(localStorage.getItem(memory))?.still;
         if (still) data["text/html"] = still;
       }
       return file;
     };
+  }
+
+  /** Otherwise a browser may delete the work. Some show a question, so ask once in a visit. */
+  let hasAsked = false;
+  function askToKeepStorage() {
+    if (!hasAsked) navigator.storage?.persist?.();
+    hasAsked = true;
   }
 
   /**
@@ -49,13 +58,18 @@
     await context.ready;
     const { model } = context;
     const work = () => JSON.stringify(model.toJSON().cells);
-    let [saved, waiting, saving] = [work(), false, Promise.resolve()];
+    let saved = work();
+    let waiting = false;
+    let saving = Promise.resolve();
     const save = async () => {
       await new Promise((resolve) => setTimeout(resolve, PAUSE));
       waiting = false;
       if (context.isDisposed) return;
       const now = work();
-      if (now !== saved) await context.save();
+      if (now !== saved) {
+        await context.save();
+        askToKeepStorage();
+      }
       saved = now;
       model.dirty = waiting; // while it is true, the browser asks before leaving the page
     };
@@ -73,13 +87,16 @@
       if (path) history.replaceState(null, "", `?path=${encodeURIComponent(path)}`);
     };
     const changes = [shell.currentChanged, serviceManager.contents.fileChanged];
-    for (const change of changes) change.connect(() => setTimeout(note)); // JupyterLite clears it first
+    // JupyterLite clears the address first.
+    for (const change of changes) change.connect(() => setTimeout(note));
   }
 
   function activate(app) {
     tidyWhenSaving(app.serviceManager.contents);
     showGuessesWhenOpening(app.serviceManager.contents);
     keepPathInAddress(app);
+    // On a phone, the list of files would leave the notebook almost no room.
+    if (OPENS_A_NOTEBOOK) app.restored.then(() => app.shell.collapseLeft());
     app.docRegistry.addWidgetExtension("Notebook", {
       createNew: (_, context) => void saveEachChange(context),
     });
