@@ -41,6 +41,7 @@ class Feature(NamedTuple):
     name: str
     given: str  # a key of SIZES
     call: Call
+    is_refused: bool = False  # the view says that it cannot show this input
 
 
 SIZES = {
@@ -62,8 +63,12 @@ def time_features(report: Callable[[str], None]) -> list[list[str]]:
             for feature in features(make_inputs(folder, large), folder):
                 report(feature.name)
                 row = rows.setdefault(feature.name, [feature.name, SIZES[feature.given]])
-                is_repeat = large and feature.given == "fixed"
-                row.append("-" if is_repeat else f"{1000 * _seconds(feature.call):,.0f}")
+                if large and feature.given == "fixed":
+                    row.append("-")
+                elif feature.is_refused:
+                    row.append("refused")
+                else:
+                    row.append(f"{1000 * _seconds(feature.call):,.0f}")
     return [["Feature", "Inputs", "Small, ms", "Large, ms"], *rows.values()]
 
 
@@ -90,9 +95,11 @@ def make_inputs(folder: Path, large: bool) -> Inputs:
 
 def features(inputs: Inputs, folder: Path) -> Iterator[Feature]:
     for name, given, make_view in _views(inputs):
-        yield Feature(f"`{name}`, first display", given, partial(_display, make_view))
-        if move := _slider_move(make_view()):
-            yield Feature(f"`{name}`, slider", given, move)
+        view = make_view()
+        refused = bool(view._app.drawn.problem)
+        yield Feature(f"`{name}`, first display", given, partial(_display, make_view), refused)
+        if move := _slider_move(view):
+            yield Feature(f"`{name}`, slider", given, move, refused)
     view = widgets.explore(inputs.grid)
     for kind in ("png", "svg", "gif"):
         yield Feature(f"`save`, {kind.upper()}", "grid", partial(view.save, folder / f"a.{kind}"))
@@ -134,15 +141,14 @@ def _display(make_view: Callable[[], Any]) -> None:
 
 
 def _slider_move(view: Widget) -> Call | None:
-    """A call that moves the view's first slider by one step, and back again at the next call."""
+    """A call that gives the view's first slider a new value. With no slider, it uses a menu."""
     app = view._app
     app.finish()
-    sliders = [each for bar in app.bars() for each in bar if each.kind == "slider" and each.enabled]
-    if not sliders:
+    controls = [each for bar in app.bars() for each in bar if each.enabled and each.alternatives()]
+    if not controls:
         return None
-    slider = sliders[0]
-    other = slider.value + 1 if slider.value < slider.most else slider.value - 1
-    values = cycle([other, slider.value])
+    slider = next((each for each in controls if each.kind == "slider"), controls[0])
+    values = cycle([*(value for _, value in slider.alternatives()), slider.value])
 
     def move() -> None:
         view._show(partial(app.change, slider, next(values)))

@@ -148,7 +148,7 @@ def test_a_full_disk_leaves_no_index_of_code_that_was_never_saved(cache, monkeyp
 @pytest.mark.long
 def test_editing_an_inlined_function_compiles_its_callers_again(tmp_path, monkeypatch):
     package = tmp_path / "lesson_lib"
-    shutil.copytree(Path(jit.__file__).parents[1], package, ignore=shutil.ignore_patterns("__py*"))
+    shutil.copytree(Path(jit.__file__).parent, package, ignore=shutil.ignore_patterns("__py*"))
     monkeypatch.chdir(tmp_path)
     code = "from lesson_lib import *; print(pool2d([[3.0, 4]], PoolSpec('pnorm', (1, 2))).item())"
     assert python(code) == "5.0"
