@@ -22,7 +22,9 @@ LESSON = "01_max_pooling.ipynb"
 NOTE_ERRORS = """window.errors = [];
 addEventListener("error", ({ error }) => error && errors.push(String(error)));
 addEventListener("unhandledrejection", ({ reason }) => errors.push(String(reason)));"""
-TITLES = "return [...arguments[0].querySelectorAll('.pl-title')].map((title) => title.textContent)"
+# The picture's titles and shapes, without the numbers that travel while it plays.
+LABELS = """const texts = [...arguments[0].querySelectorAll(".pl-stage text")];
+return texts.filter((text) => !text.closest(".pl-overlay")).map((text) => text.textContent)"""
 
 os.environ |= {"SE_OFFLINE": "true", "SE_AVOID_STATS": "true"}  # Selenium fetches and sends nothing
 os.environ |= {"WEBKIT_DISABLE_COMPOSITING_MODE": "1", "NO_AT_BRIDGE": "1"}  # for a virtual screen
@@ -73,10 +75,10 @@ class Tab:
         webdriver.ActionChains(self.driver).send_keys(*keys).perform()
 
     def resize_output(self, figure, slider):
-        """Move a slider that changes the output's size, which a title states."""
-        before = self.wait_for(lambda: self.run(TITLES, figure), "picture")
+        """Move a slider that changes the output's size, which a label states."""
+        before = self.wait_for(lambda: self.run(LABELS, figure), "picture")
         self.press(slider, Keys.ARROW_RIGHT)
-        self.wait_for(lambda: self.run(TITLES, figure) != before, f"change from {before}")
+        self.wait_for(lambda: self.run(LABELS, figure) != before, f"change from {before}")
 
     def assert_no_errors(self):
         assert self.run("return errors") == [], self.run("return errors")
@@ -101,7 +103,9 @@ def use_the_explorer(tab, site_url):
     tab.visit(f"{site_url}explorer/")
     picture = tab.find("#picture")
     tab.resize_output(picture, tab.find("#sliders input[type=range]"))
-    tab.press(tab.find(".pl-stage > svg"), Keys.ARROW_RIGHT, "77", Keys.ENTER)
+    x = tab.find("[data-part=x] .pl-area", picture)
+    webdriver.ActionChains(tab.driver).click(x).perform()
+    tab.press(tab.find(".pl-editor"), "77", Keys.ENTER)
     tab.wait_for_script("location.hash.includes('=77')")  # only Python can answer an edit
     tab.assert_no_errors()
 
