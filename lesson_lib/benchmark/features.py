@@ -31,6 +31,7 @@ class Inputs(NamedTuple):
     """One size of each kind of input."""
 
     grid: Array
+    plane: Array  # for the views whose poolings need more room
     photo: Path
     model: Path
     window: int
@@ -46,6 +47,7 @@ class Feature(NamedTuple):
 
 SIZES = {
     "grid": "4×5, 14×14",
+    "plane": "9×10, 30×30",
     "photo": "150×200, 500×600",
     "model": "5, 50 layers",
     "window": "2×2, 6×6 window",
@@ -85,12 +87,13 @@ def _seconds(call: Call) -> float:
 def make_inputs(folder: Path, large: bool) -> Inputs:
     rng = np.random.default_rng(0)
     grid = rng.integers(-9, 10, (14, 14) if large else (4, 5))
+    plane = rng.integers(0, 10, (30, 30) if large else (9, 10))
     photo = folder / "photo.png"
     Image.fromarray(load_image("chelsea")).resize((600, 500) if large else (200, 150)).save(photo)
     model = folder / "model.cfg"
     layer = "[maxpool]\nsize=3\nstride=1\n"
     model.write_text("[net]\nheight=30\nwidth=30\nchannels=3\n" + layer * (50 if large else 5))
-    return Inputs(grid, photo, model, window=6 if large else 2, copies=10 if large else 1)
+    return Inputs(grid, plane, photo, model, window=6 if large else 2, copies=10 if large else 1)
 
 
 def features(inputs: Inputs, folder: Path) -> Iterator[Feature]:
@@ -122,7 +125,9 @@ def _views(inputs: Inputs) -> Iterator[tuple[str, str, Callable[[], Widget]]]:
         "explore_networks": ("copies", networks),
         "explore_photo": ("photo", inputs.photo),
         "explore_resnet": ("photo", inputs.photo),
+        "explore_shift": ("plane", inputs.plane),
         "explore_speed": ("fixed",),
+        "explore_stack": ("plane", inputs.plane),
     }
     for name in widgets.__all__:
         has_no_weights = name == "explore_resnet" and read_saved() is None
