@@ -1,18 +1,16 @@
-"""The grids, marks and steps of one pooling, from which most scenes are put together."""
+"""The marks, captions and steps of one pooling, from which most scenes are put together."""
 
 from collections import Counter, defaultdict
 from itertools import pairwise
 from typing import Any
 
-import numpy as np
-
-from lesson_lib.core.arrays import Array
 from lesson_lib.core.traces import Cell, Edge
 from lesson_lib.phrases import number
 from lesson_lib.views import palette, sentences
-from lesson_lib.views.excerpt import CellRange, Excerpt, crop
-from lesson_lib.views.grids import SMALL_CELL, fitted, full_scale, grid, line_up
+from lesson_lib.views.excerpt import Excerpt
+from lesson_lib.views.grids import SMALL_CELL, fitted, line_up
 from lesson_lib.views.palette import window_hue
+from lesson_lib.views.pooling_grids import PoolingGrids
 from lesson_lib.views.scene import (
     CELL,
     Arrow,
@@ -26,70 +24,19 @@ from lesson_lib.views.scene import (
     merge,
     starting_from,
 )
-from lesson_lib.views.text import size
-from lesson_lib.views.tints import shows_every_winner, tint_gradients, tint_inputs, tint_outputs
+from lesson_lib.views.tints import shows_every_winner
 
 MOST_ARROWS = 9
 
 
-class Diagram:
-    """Draws an excerpt. `suffix` keeps the parts of two diagrams in one scene apart.
-
-    `x`, `y`, `dy` and `dx` are the names of its parts. Two diagrams share a part by its name.
-    """
+class Diagram(PoolingGrids):
+    """An excerpt's grids, with what lights up for each of their cells and at each step."""
 
     def __init__(
         self, shown: Excerpt, backward: bool = True, suffix: str = "", cell: float = CELL
     ) -> None:
-        self.shown = shown
+        super().__init__(shown, suffix, cell)
         self.backward = backward
-        self.cell = cell, cell
-        self.x, self.y, self.dy, self.dx = (name + suffix for name in ("x", "y", "dy", "dx"))
-        inputs, outputs = shown.real_inputs, shown.outputs
-        self.value_scale = full_scale(crop(shown.x, inputs), crop(shown.y, outputs))
-        self.gradient_scale = full_scale(crop(shown.dx, inputs), crop(shown.dy, outputs))
-        self.contested = shown.contested(3 if cell > SMALL_CELL else 2)
-
-    def x_grid(self, title: str = "", winners: bool = True) -> Part:
-        shown = self.shown
-        margins = [
-            (real.start - seen.start, seen.stop - real.stop)
-            for real, seen in zip(shown.real_inputs, shown.inputs, strict=True)
-        ]
-        values = np.pad(crop(shown.x, shown.real_inputs), margins)
-        look = self._look(shown.inputs, editable=True)
-        part = self.values(self.x, title or self._x_title(), values, **look)
-        for position, cell in enumerate(part.cells()):
-            if not shown.shows(cell):
-                part.hatched[position] = shown.outside(cell)
-                part.texts[position] = shown.stand_in(cell)
-        return tint_inputs(part, shown, winners)
-
-    def y_grid(self, title: str = "") -> Part:
-        shown = self.shown
-        title = title or f"output y · {size(shown.y.shape)}"
-        part = self.values(self.y, title, crop(shown.y, shown.outputs), **self._look(shown.outputs))
-        return tint_outputs(part, shown)
-
-    def dy_grid(self, title: str = "gradient dy") -> Part:
-        shown = self.shown
-        look = self._look(shown.outputs, editable=True)
-        return tint_outputs(grid(self.dy, title, crop(shown.dy, shown.outputs), **look), shown)
-
-    def dx_grid(self, title: str = "gradient dx") -> Part:
-        block = self.shown.real_inputs
-        part = grid(self.dx, title, crop(self.shown.dx, block), **self._look(block))
-        return tint_gradients(part, self.shown)
-
-    def values(self, name: str, title: str, values: Array, **options: Any) -> Part:
-        """A shaded grid of numbers from x or y, written as they are there."""
-        return grid(name, title, values, self.value_scale, contested=self.contested, **options)
-
-    def like_x(self, name: str, title: str, values: Array, scale: float, hue: str) -> Part:
-        """A shaded grid with a number for each cell of x."""
-        block = self.shown.real_inputs
-        look = self._look(block, hue=hue, link=self.x)
-        return grid(name, title, crop(values, block), scale, **look)
 
     def scene(self, rows: list[list[Part]], **given: Any) -> Scene:
         """A scene with this diagram's sentences and steps, unless others are given."""
@@ -157,7 +104,7 @@ class Diagram:
         sources = [edge.input for edge in shown.edges_from(output)]
         if len(window.winners) == 1:
             arrows = [arrow._replace(source=box(self.x, window.winners[0]))]
-        elif 1 < len(sources) <= MOST_ARROWS:
+        elif 1 < len(sources) <= self._most_branches:
             arrows = [
                 arrow._replace(source=box(self.x, cell), share=number(shown.x.item(cell)))
                 for cell in sources
@@ -255,13 +202,18 @@ class Diagram:
         source = self._output(self.dy, output)
         dy = number(self.shown.dy.item(output))
         arrows = [Arrow(source, self.hull(output, self.dx), dy, source.hue)]
-        if len(edges) <= MOST_ARROWS:
+        if len(edges) <= self._most_branches:
             shares = ((edge.input, number(self.shown.carried(edge))) for edge in edges)
             arrows = [
                 Arrow(source, box(self.dx, cell), dy, source.hue, "" if share == dy else share)
                 for cell, share in shares
             ]
         return Focus(lines, [source, *self.lit_window(output, self.dx)], arrows)
+
+    @property
+    def _most_branches(self) -> int:
+        """In a dense grid a fork would be too small to see, so one path goes to the window."""
+        return MOST_ARROWS if self.cell[1] > SMALL_CELL else 1
 
     def _output(self, part: str, output: Cell) -> Box:
         return box(part, output, style="winner", hue=window_hue(*output))
@@ -278,15 +230,6 @@ class Diagram:
     def _few_edges_into(self, cell: Cell) -> list[Edge]:
         edges = self.shown.edges_into(cell)
         return edges if len(edges) <= MOST_ARROWS else []
-
-    def _x_title(self) -> str:
-        shape, placed = self.shown.x.shape, self.shown.placed
-        padded = placed.rows.padded_length, placed.cols.padded_length
-        title = f"input x · {size(shape)}"
-        return title if padded == shape else f"{title}, padded to {size(padded)}"
-
-    def _look(self, block: CellRange, **options: Any) -> dict[str, Any]:
-        return {"origin": (block[0].start, block[1].start), "cell": self.cell} | options
 
 
 def _adding(arrow: Arrow) -> Arrow:

@@ -54,8 +54,9 @@ def second_message(scene: Scene, **more: object) -> str:
     """Every cell's sentences, and the steps. With these, pointing and playing need no Python."""
     grids = (part for part in scene.parts.values() if part.texts)
     spots = {scene.source_of((part.name, *cell)) for part in grids for cell in part.cells()}
-    spots |= {scene.source_of(scene.start)} if scene.start and scene.shows(scene.start) else set()
-    steps = scene.steps() if scene.steps else []
+    if scene.start and scene.shows(scene.start):
+        spots.add(scene.source_of(scene.start))
+    steps = [_focus(step) for step in scene.steps()] if scene.steps else []
     return _to_json({"focuses": _focuses(scene, sorted(spots)), "steps": steps} | more)
 
 
@@ -94,9 +95,15 @@ def _names(column: Column) -> list[str]:
     return [part.name for part in column.parts]
 
 
-def _focuses(scene: Scene, spots: Iterable[Spot]) -> dict[str, Focus]:
+def _focuses(scene: Scene, spots: Iterable[Spot]) -> dict[str, object]:
     explained = ((spot, scene.explain(spot[0], spot[1:])) for spot in spots)
-    return {",".join(map(str, spot)): focus for spot, focus in explained if focus}
+    return {",".join(map(str, spot)): _focus(focus) for spot, focus in explained if focus}
+
+
+def _focus(focus: Focus) -> tuple[object, ...]:
+    """The ends of an arrow need no style or hue, and a large grid has thousands of them."""
+    arrows = [(arrow.source[:5], arrow.target[:5], *arrow[2:]) for arrow in focus.arrows]
+    return focus.lines, focus.boxes, arrows, focus.changes
 
 
 def _to_json(message: dict[str, Any]) -> str:
@@ -118,7 +125,8 @@ def _rows(part: Part) -> list[str]:
 @lru_cache(maxsize=16)  # most pictures outlast a move of a slider
 def _data_url(pixels: bytes, shape: Shape) -> str:
     """A PNG, written by hand because a browser's Python has no Pillow."""
-    colour_type, tables = PNG_COLOURS[shape[2:]], []
+    colour_type = PNG_COLOURS[shape[2:]]
+    tables: list[bytes] = []
     if shape[2:] == (4,) and (indexed := _indexed(pixels)):
         pixels, tables = indexed
         colour_type = INDEXED

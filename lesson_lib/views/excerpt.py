@@ -97,7 +97,8 @@ class Excerpt:
 
     def stand_in(self, cell: Cell) -> str:
         """What a cell outside the input behaves as; nothing, if it is left out altogether."""
-        spec, kind = self.spec, self.outside(cell)
+        spec = self.spec
+        kind = self.outside(cell)
         if spec.mode == "avg":
             counts = spec.divisor == "window" or (spec.divisor == "padded" and kind == "padding")
             return "0" if counts else ""
@@ -123,21 +124,18 @@ class Excerpt:
         """The values that need more than `digits`, or a loser would look as large as its winner."""
         if self.spec.mode != "max" or self.x.dtype.kind != "f":
             return {}
-        duels = {
-            (tap.value, best)
-            for output in self.touching
-            for tap in self.rivals(output)
-            if tap.value < (best := self.y.item(output))
-        }
+        duels = set()  # each is a loser and its winner
+        for output in self.touching:
+            best = self.y.item(output)
+            duels |= {(tap.value, best) for tap in self.rivals(output) if tap.value < best}
         needed: dict[float, int] = {}
 
         def seen(value: float) -> float:
             return value_of(number(value, needed.get(value, digits)))
 
-        while unclear := {
-            value for duel in duels if seen(duel[0]) >= seen(duel[1]) for value in duel
-        }:
-            needed |= {value: needed.get(value, digits) + 1 for value in unclear}
+        while unclear := [duel for duel in duels if seen(duel[0]) >= seen(duel[1])]:
+            for value in {value for duel in unclear for value in duel}:
+                needed[value] = needed.get(value, digits) + 1
         return needed
 
     def digits(self, value: float) -> int:
@@ -216,9 +214,11 @@ def both_passes(x: Array, spec: PoolSpec, dy: Array | None) -> tuple[Array, Arra
     y = layer.forward(x if x.size < COMPILED_FROM else x.astype(float))
     dy = np.ones(y.shape) if dy is None else dy
     dx = layer.backward(dy)
-    # Thirds that should cancel leave a crumb, which would be drawn as 5.55e−17.
+    if spec.mode == "pnorm":
+        return y, dy, dx
+    # Thirds that should cancel leave a rounding error, which would be drawn as 5.55e−17.
     noise = 8 * np.finfo(dx.dtype).eps * np.abs(dy).min(initial=1, where=np.abs(dy) > 0)
-    return y, dy, np.where(np.abs(dx) < noise, 0, dx) if spec.mode != "pnorm" else dx
+    return y, dy, np.where(np.abs(dx) < noise, 0, dx)
 
 
 def layer_for(x: Array, spec: PoolSpec) -> Layer:
@@ -264,7 +264,8 @@ def _everything(axis: Axis) -> range:
 def _near(axis: Axis, fraction: float, side: int) -> tuple[range, range]:
     """The inputs and the outputs to show along one axis."""
     spans = axis.spans
-    starts, ends = spans["start"], spans["start"] + (spans["taps"] - 1) * spans["step"] + 1
+    starts = spans["start"]
+    ends = starts + (spans["taps"] - 1) * spans["step"] + 1
     count = int(np.clip((ends - starts[0] <= side).sum(), 1, side))
     first = int(np.clip(int(fraction * axis.count) - count // 2, 0, axis.count - count))
     start, end = int(starts[first]), int(ends[first + count - 1])

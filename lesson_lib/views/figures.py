@@ -143,7 +143,7 @@ def _draw_frame(pen: Pen, layout: Layout, box: Box) -> None:
         frame = PathPatch(rounded(outline, radius), fill=False, zorder=4, **looks[box.style])
         pen.axes.add_artist(frame)
     if box.style == "differs":
-        corner = outline.right - 4, outline.top + 4
+        corner = outline.right - 7, outline.top + 7
         pen.disc(corner, 7, "white")
         pen.disc(corner, 6, palette.INK)
         pen.digits(corner, "≠", 10, "white")

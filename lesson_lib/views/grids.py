@@ -55,17 +55,15 @@ def grid(
     `contested` gives the digits of those values that rounding would turn into a false tie.
     """
     cells = np.atleast_2d(values)
-    flat, widest = cells.ravel().tolist(), min(WIDEST_CELL, WIDEST_GRID / cells.shape[1])
-    digits, contested = 3 if cell[1] > SMALL_CELL else 2, contested or {}
-    written = {
-        value: number(value, contested[value])
-        if value in contested
-        else fitted(value, max(widest, cell[0]), digits)
-        for value in set(flat)
-    }
-    longest = max(
-        (text for text in written.values() if room_for(text) <= widest), key=ems, default="0"
-    )
+    flat = cells.ravel().tolist()
+    widest = min(WIDEST_CELL, WIDEST_GRID / cells.shape[1])
+    digits = 3 if cell[1] > SMALL_CELL else 2
+    written = {value: fitted(value, max(widest, cell[0]), digits) for value in set(flat)}
+    for value, more_digits in (contested or {}).items():
+        if value in written:
+            written[value] = number(value, more_digits)
+    fitting = [text for text in written.values() if room_for(text) <= widest]
+    longest = max(fitting, key=ems, default="0")
     width = math.ceil(max(cell[0], room_for(longest)))
     part = Part(
         name,
@@ -86,7 +84,8 @@ def grid(
 def line_up(upper: Part, lower: Part) -> None:
     """Give two grids cells of one width."""
     width = max(upper.cell[0], lower.cell[0])
-    upper.cell, lower.cell = (width, upper.cell[1]), (width, lower.cell[1])
+    for part in upper, lower:
+        part.cell = width, part.cell[1]
 
 
 def boxes(

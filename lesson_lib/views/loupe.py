@@ -44,7 +44,8 @@ def value_map(name: str, values: Array, x_shape: Shape, *alike: Array) -> Part:
 def signed_map(
     name: str, values: Array, x_shape: Shape, hue: str = palette.GRADIENT, scale: float = 0
 ) -> Part:
-    title, side = f"{name} · {size(values.shape)}", to_scale(MAP, values.shape, x_shape)
+    title = f"{name} · {size(values.shape)}"
+    side = to_scale(MAP, values.shape, x_shape)
     return heat_map(f"{name} map", title, values, side, scale, hue=hue, pickable=True)
 
 
@@ -89,11 +90,12 @@ def with_loupe(diagram: Diagram, rows: list[list[Part]], pooled: str = "y map") 
 def frames(part: Part, block: CellRange) -> list[Box]:
     """The loupe's place on a picture; if that is only a dot, a larger frame helps to find it."""
     down, across = block
-    margins = [0, round(10 / part.cell[1])] if len(down) * part.cell[1] < 12 else [0]
-    return [
-        Box(part.name, down[0] - by, across[0] - by, down[-1] + by, across[-1] + by, style)
-        for by, style in zip(margins, ("solid", "dashed"), strict=False)
-    ]
+    frame = box(part.name, (down[0], across[0]), (down[-1], across[-1]))
+    if len(down) * part.cell[1] >= 12:
+        return [frame]
+    by = round(10 / part.cell[1])
+    corners = (down[0] - by, across[0] - by), (down[-1] + by, across[-1] + by)
+    return [frame, box(part.name, *corners, style="dashed")]
 
 
 def contact_sheets(maps: Array, spec: PoolSpec) -> list[Part]:

@@ -22,7 +22,9 @@ TILE_EDGE = (*palette.rgb(palette.NEUTRAL), 130)
 def shrink(pixels: Array, longest: float) -> Array:
     """Average blocks of the first two axes together, until neither is longer than `longest`."""
     factor = longest / max(pixels.shape[:2])
-    for axis, length in enumerate(pixels.shape[:2] if factor < 1 else ()):
+    if factor >= 1:
+        return pixels
+    for axis, length in enumerate(pixels.shape[:2]):
         count = max(round(length * factor), 1)
         edges = np.arange(count + 1) * length // count
         sizes = np.diff(edges).reshape(-1, *[1] * (pixels.ndim - axis - 1))

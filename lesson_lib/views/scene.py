@@ -91,7 +91,12 @@ class Focus(NamedTuple):
 
 
 def merge(*focuses: Focus) -> Focus:
-    return Focus(*([item for one in field for item in one] for field in zip(*focuses, strict=True)))
+    return Focus(
+        [line for focus in focuses for line in focus.lines],
+        [mark for focus in focuses for mark in focus.boxes],
+        [arrow for focus in focuses for arrow in focus.arrows],
+        [change for focus in focuses for change in focus.changes],
+    )
 
 
 def starting_from(changes: list[Change], steps: list[Focus]) -> list[Focus]:
@@ -243,7 +248,8 @@ class Scene:
     def focus_at(self, spot: Spot) -> Focus:
         """What `explain` says of a cell that is shown, or else just what it holds."""
         name, row, col = self.source_of(spot)
-        part, position = self.parts[spot[0]], self.parts[spot[0]].position(row, col) or 0
+        part = self.parts[spot[0]]
+        position = part.position(row, col) or 0
         if focus := self.explain(name, (row, col)):
             return focus
         if not part.texts or part.style in ("code", "text"):

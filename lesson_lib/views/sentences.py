@@ -20,7 +20,8 @@ DIVISORS = {
 
 def forward(shown: Excerpt, output: Cell) -> list[str]:
     """Work out one cell of y in numbers. The second line names the cells."""
-    window, spec = shown.window(output), shown.spec
+    spec = shown.spec
+    window = shown.window(output)
     y = shown.y.item(output)
     result = _result(y, shown.digits(y))
     values = [tap.value for tap in window.taps if tap.kind == "real"]
@@ -95,7 +96,8 @@ def added(shown: Excerpt, output: Cell, received: Mapping[Cell, float]) -> str:
 
 def arrived(shown: Excerpt, cell: Cell) -> str:
     """Say what one cell of dx gets, with no index notation."""
-    edges, total = shown.edges_into(cell), shown.dx.item(cell)
+    edges = shown.edges_into(cell)
+    total = shown.dx.item(cell)
     if not edges:
         return "This cell gets no gradient."
     if len(edges) == 1:
@@ -106,7 +108,8 @@ def arrived(shown: Excerpt, cell: Cell) -> str:
 
 def sent_back(shown: Excerpt, output: Cell) -> str:
     """Say where one cell of dy goes."""
-    window, edges, dy = shown.window(output), shown.edges_from(output), shown.dy.item(output)
+    window, edges = shown.window(output), shown.edges_from(output)
+    dy = shown.dy.item(output)
     start = f"{at('dy', output)} {equals(dy)}"
     if shown.spec.mode == "avg":
         share = f"{term(dy)} / {window.divisor} {equals(edges[0].weight * dy)}"
@@ -129,7 +132,8 @@ def sent_back(shown: Excerpt, output: Cell) -> str:
 
 def read_by(shown: Excerpt, cell: Cell) -> list[str]:
     """Say which windows read one cell of x. The second line names the cells."""
-    readers, value = shown.readers(cell), shown.x.item(cell)
+    readers = shown.readers(cell)
+    value = shown.x.item(cell)
     start = f"This {bold(number(value, shown.digits(value)))}"
     if not readers:
         return [f"{start} is in no window.", f"{at('x', cell)} is never read."]
@@ -142,7 +146,8 @@ def read_by(shown: Excerpt, cell: Cell) -> list[str]:
 
 def backward(shown: Excerpt, cell: Cell) -> str:
     """Work out one cell of dx, term by term."""
-    edges, start = shown.edges_into(cell), at("dx", cell)
+    edges = shown.edges_into(cell)
+    start = at("dx", cell)
     if not edges:
         why = "it won no window" if shown.spec.mode == "max" else "the derivative at a zero is 0"
         return f"{start} = 0: {why if shown.readers(cell) else 'no window reads it'}."

@@ -3,7 +3,7 @@
 from dataclasses import fields
 from functools import cached_property
 
-from lesson_lib.core.spec import PoolSpec, shortest
+from lesson_lib.core.spec import PoolSpec, changed_fields, shortest
 from lesson_lib.core.traces import Cell
 from lesson_lib.formulations.properties.grammar import spell
 from lesson_lib.phrases import counted, number
@@ -22,17 +22,20 @@ def side_names(first: PoolSpec, second: PoolSpec) -> tuple[str, str]:
     >>> side_names(PoolSpec("max", 2), PoolSpec("avg", 2))
     ('max', 'average')
     >>> side_names(PoolSpec(padding=1), PoolSpec(ceil_mode=True))
-    ('padding 1 and floor mode', 'padding 0 and ceil mode')
+    ('padding 1', 'ceil mode')
     """
     names = [field.name for field in fields(first)]
     differing = [name for name in names if getattr(first, name) != getattr(second, name)]
     if not differing:
         return "first", "second"
-    one, other = (
-        " and ".join(_setting(spec, name) for name in differing[:MOST_SETTINGS])
-        for spec in (first, second)
-    )
-    return one, other
+    return _name(first, differing), _name(second, differing)
+
+
+def _name(spec: PoolSpec, differing: list[str]) -> str:
+    """The mode, and the settings that are not the usual ones. If all are usual, any will do."""
+    unusual = {"mode", *changed_fields(spec)}
+    chosen = [name for name in differing if name in unusual] or differing
+    return " and ".join(_setting(spec, name) for name in chosen[:MOST_SETTINGS])
 
 
 def _setting(spec: PoolSpec, name: str) -> str:
@@ -40,6 +43,8 @@ def _setting(spec: PoolSpec, name: str) -> str:
         return {"max": "max", "avg": "average", "pnorm": "p-norm"}[spec.mode]
     if name == "ceil_mode":
         return "ceil mode" if spec.ceil_mode else "floor mode"
+    if name == "ties":
+        return "shared ties" if spec.ties == "split" else "first winner"
     word = "window" if name == "pool_size" else name.replace("_", " ")
     return f"{word} {spell(shortest(getattr(spec, name)))}"
 

@@ -17,8 +17,12 @@ MAKE_TWINS = """{
         const { twins, style, width } = this.canvas;
         if (twins) {
             const zoom = (this.getTransform().a * Number.parseFloat(style.width)) / width;
-            const size = Number.parseFloat(this.font) * zoom;
-            const twin = twins.appendChild(document.createElement("span"));
+            const size = Number.parseFloat(this.font.match(/[0-9.]+px/)) * zoom;
+            const twin = document.createElement("span");
+            twin.place = [y, x];
+            const comesLater = ({ place }) =>  // numbers are not painted in reading order
+                Math.abs(place[0] - y) > 0.6 * size ? place[0] > y : place[1] > x;
+            twins.insertBefore(twin, [...twins.children].find(comesLater) ?? null);
             Object.assign(twin, { className: "painted", textContent: text });
             twin.style.cssText = `position: absolute; width: 2px; height: 2px; overflow: hidden;
                 left: ${x * zoom}px; top: ${y * zoom - size / 2}px;

@@ -8,6 +8,8 @@ export const STACK_STEP = 6; // from one map of a stack to the next
 export const SMALLEST_TEXT = 11;
 const LETTER = 0.61; // the width of a digit or a letter of code, in ems
 const COLUMN_GAP = 30; // between the parts of a column, for an arrow
+const MOST_WIDTHS = 2000;
+const widths = new Map();
 const ruler = document.createElement("canvas").getContext("2d");
 
 /** A part's name above it and its lines below it. They wrap at `textWidth`, or at its own width. */
@@ -110,8 +112,8 @@ function footerLines([first, ...rest], widest, room) {
 /** Break texts between words, so that no line is wider than `widest`. */
 function lines(texts, className, widest, { unit, family }) {
   const bold = /heading|accent/.test(className);
-  ruler.font = `${bold ? 700 : 400} ${(className === "pl-faint" ? 12.5 : 14) * unit}px ${family}`;
-  const widthOf = (text) => ruler.measureText(text).width;
+  const font = `${bold ? 700 : 400} ${(className === "pl-faint" ? 12.5 : 14) * unit}px ${family}`;
+  const widthOf = (text) => measured(text, font);
   const broken = [];
   for (const text of texts.filter(Boolean)) {
     const [first, ...words] = text.split(/(?<!·) /);
@@ -125,16 +127,27 @@ function lines(texts, className, widest, { unit, family }) {
   return broken.map((text) => ({ text, className, width: widthOf(text) }));
 }
 
+/** Each title is asked for at every zoom that is tried, and measuring it is slow. */
+function measured(text, font) {
+  const key = `${font} ${text}`;
+  if (!widths.has(key)) {
+    if (widths.size > MOST_WIDTHS) widths.clear();
+    ruler.font = font;
+    widths.set(key, ruler.measureText(text).width);
+  }
+  return widths.get(key);
+}
+
 /** The size of a part itself, of its cells and of its text. */
 function bodyOf(part, zoom, room) {
   if (isListing(part)) return listingBody(part, zoom, room);
   const scale = scaleOf(part, zoom, room);
-  const cell = part.cell.map((side) => side * scale);
+  const cell = part.cell.map((side) => (isGrid(part) ? Math.round(side * scale) : side * scale));
   if (part.elastic && !part.image) cell[0] = Math.min(cell[0], room.width);
   const front = { width: part.shape[1] * cell[0], height: part.shape[0] * cell[1] };
   const reach = (part.depth - 1) * STACK_STEP;
   const growth = isGrid(part) ? Math.min(scale, scale ** 0.8) : room.unit;
-  const font = Math.max(SMALLEST_TEXT, part.font * growth);
+  const font = Math.max(SMALLEST_TEXT, Math.round(part.font * growth));
   return { width: front.width + reach, height: front.height + reach, front, reach, cell, font };
 }
 

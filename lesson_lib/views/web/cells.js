@@ -13,7 +13,7 @@ const HATCHINGS = {
 export function paintGrid(canvas, part, changes, palette, { density, ink, family, dark }) {
   const pen = penFor(canvas, part.frame, density);
   const [wide, tall] = part.frame.cell;
-  const gap = Math.min(Math.max(0.07 * Math.min(wide, tall), 1), 5);
+  const gap = Math.min(wide, tall) < 48 ? 2 : 4;
   const radius = 0.14 * Math.min(wide, tall);
   const cells = part.texts.map((text, at) => ({
     x: (at % part.shape[1]) * wide + gap / 2,
@@ -59,6 +59,7 @@ function penFor(canvas, frame, density) {
   pen.resetTransform();
   pen.clearRect(0, 0, canvas.width, canvas.height);
   pen.scale(scale, scale);
+  pen.lastColour = null;
   return pen;
 }
 
@@ -98,8 +99,8 @@ function fill(pen, cell, colour, opacity) {
 }
 
 function trace(pen, { x, y, width, height, radius }, colour, opacity) {
-  pen.fillStyle = colour;
-  pen.strokeStyle = colour;
+  if (pen.lastColour !== colour) Object.assign(pen, { fillStyle: colour, strokeStyle: colour });
+  pen.lastColour = colour; // reading a colour's name is slow, and most cells repeat the last one
   pen.globalAlpha = opacity;
   pen.beginPath();
   pen.roundRect(x, y, width, height, radius);
@@ -118,19 +119,27 @@ function hatch(pen, cells, { opacity, dashes }) {
   pen.setLineDash([]);
 }
 
+/** Setting a font or a colour is slow, so the cells that share them are written together. */
 function write(pen, cells, frame, ink, family) {
-  let current;
+  const isSolid = ({ tinted, hue, level }) => tinted && hue && level >= 1;
+  const others = cells.filter((cell) => !isSolid(cell));
+  const small = Math.max(11, Math.round(0.75 * frame.font));
+  const groups = [
+    [others.filter((cell) => !cell.hatched), 400, frame.font, ink],
+    [others.filter((cell) => cell.hatched), 400, small, ink],
+    [cells.filter(isSolid), 700, frame.font, "#fff"],
+  ];
   pen.textAlign = "center";
-  for (const { x, y, width, height, text, hatched, tinted, hue, level } of cells) {
-    const solid = tinted && hue && level >= 1;
-    const size = hatched ? Math.max(11, 0.75 * frame.font) : frame.font;
-    const font = `${solid ? 700 : 400} ${size}px ${family}`;
-    if (font !== current) pen.font = font; // setting it is slow
-    current = font;
-    pen.fillStyle = solid ? "#fff" : ink;
-    pen.globalAlpha = !solid && (hatched || text === "0") ? FAINT : 1;
-    const raised = tinted && level > 0 && level <= 0.3 ? (level * height) / 3 : 0; // clear of its band
-    const shown = text.length * LETTER > frame.cell[0] ? "…" : text; // pointing will show it
-    pen.fillText(shown, x + width / 2, y + height / 2 + 0.36 * size - raised, width);
+  for (const [group, weight, size, colour] of groups) {
+    if (!group.length) continue;
+    pen.font = `${weight} ${size}px ${family}`;
+    pen.fillStyle = colour;
+    for (const cell of group) {
+      const { x, y, width, height, text, hatched, tinted, level } = cell;
+      pen.globalAlpha = !isSolid(cell) && (hatched || text === "0") ? FAINT : 1;
+      const raised = tinted && level > 0 && level <= 0.3 ? (level * height) / 3 : 0; // clear of its band
+      const shown = text.length * LETTER > frame.cell[0] ? "…" : text; // pointing will show it
+      pen.fillText(shown, x + width / 2, y + height / 2 + 0.36 * size - raised, width);
+    }
   }
 }

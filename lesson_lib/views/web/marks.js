@@ -23,7 +23,7 @@ export function drawFrames(layer, scene, boxes, before = new Map(), milliseconds
       "data-on": box.name,
     });
     if (box.hue) frame.style.setProperty("--pl-hue", box.hue);
-    if (box.style === "differs") drawFlag(layer, x + width - 3, y + 3);
+    if (box.style === "differs") drawFlag(layer, x + width - 7, y + 7);
     if (box.style !== "solid") continue;
     let key = box.name;
     while (places.has(key)) key += "+";
@@ -38,7 +38,7 @@ export function drawFrames(layer, scene, boxes, before = new Map(), milliseconds
 }
 
 function drawFlag(layer, x, y) {
-  shape(layer, "circle", { cx: x, cy: y, r: 6, class: "pl-flag" });
+  shape(layer, "circle", { cx: x, cy: y, r: 5.5, class: "pl-flag" });
   shape(layer, "path", {
     d: `M${x - 3} ${y - 1.3}h6m-6 2.6h6m-1.5 -4.6l-3 6.6`,
     class: "pl-unequal",

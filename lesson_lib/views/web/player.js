@@ -112,6 +112,7 @@ export class Player {
   }
 
   showPlaying(playing) {
+    if (this.playButton.getAttribute("aria-pressed") === `${playing}`) return;
     this.playButton.setAttribute("aria-pressed", playing);
     this.playButton.querySelector("path").setAttribute("d", playing ? PAUSE : PLAY);
   }
