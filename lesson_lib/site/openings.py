@@ -39,7 +39,7 @@ def do_tasks() -> None:
 
 
 def draw_openings(task: Task) -> list[Message]:
-    """How each picture and form of a cell starts. An app's opening has its recording."""
+    """How each picture and form of a cell starts. An app starts at its recording's state 0."""
     try:
         things = run_script(task.script)
     except Exception:  # a cell that cannot run here keeps its stored output
@@ -55,8 +55,7 @@ def _opening(thing: Figure | Form | Still, task: Task, place: int) -> Message:
         assert scene
         still = Figure(App(list, lambda: scene, drawn=scene))
         return {"kind": "still", "text": thing.text} | still.reply({})
-    about = {"kind": "app", "script": task.script, "place": place}
-    return about | thing.reply({}) | {"recording": record(task, place)}
+    return {"kind": "app", "recording": record(task, place)}
 
 
 def record(task: Task, place: int) -> Message:
@@ -73,11 +72,12 @@ def record(task: Task, place: int) -> Message:
         if "address" in state.reply and not was_opened:
             answers.append([["opened", state.reply["address"]], state.number])
     return {
+        "script": task.script,
+        "place": place,
         "answers": answers,
         "contexts": [state.context for state in recorder.states],
         "replies": [state.reply for state in recorder.states],
         "isWhole": is_whole,
-        "doesSlowWork": recorder.does_slow_work,
     }
 
 

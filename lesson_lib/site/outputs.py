@@ -85,8 +85,8 @@ def _live_figure(name: str, stored: str, output: NotebookNode, opening: Message)
         if not chart:
             return f"<figure>{stored}{NEEDS_INSTALL}</figure>"
         opening = {"kind": "still", "scene": chart}
-    data = {key: value for key, value in opening.items() if key != "text"}
     note = NEEDS_INSTALL if "installed course" in opening.get("scene", "") else ""
+    data = {"kind": opening["kind"], "file": opening["file"]} if "file" in opening else opening
     return (
         f'<figure class="{opening["kind"]}" data-figure="{name}"><div class="stored">{stored}</div>'
         f"{embedded(data)}{note}</figure>"

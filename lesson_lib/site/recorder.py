@@ -47,7 +47,6 @@ class Recorder:
     def __init__(self, make: Callable[[], Figure]) -> None:
         self.states: list[State] = []
         self.answers: dict[str, int] = {}  # a state's number, by the question as JSON
-        self.does_slow_work = False
         self.effort = 0
         self._make = make
         self._by_fingerprint: dict[str, State] = {}
@@ -133,7 +132,6 @@ class Recorder:
         self.effort += sum(map(len, reply["images"].values())) // 2  # a pixel costs less
         pause = self._figure.app.drawn.resume_after
         if pause is not None and pause < LEAST_FRAME_MILLISECONDS:
-            self.does_slow_work = True
             self._at = None
             return None
         same_controls = list(self._figure.controls) == list(state.values)

@@ -20,11 +20,12 @@ PHOTO_QUALITY = 90
 
 
 def store_opening(opening: Message, folder: Path) -> Message:
-    """Write the images and the recording of an opening. Return it with their names instead."""
-    if "images" in opening:
-        opening = _with_images_apart(opening, folder)
-    if "recording" in opening:
-        opening = opening | {"recording": _store_recording(opening["recording"], folder)}
+    """Write a picture's images and replies, and return its opening with the name of its `file`."""
+    if opening["kind"] == "still":
+        return opening | {"file": _store(_with_images_apart(opening, folder), folder)}
+    if opening["kind"] == "app":
+        file = _store_recording(opening["recording"], folder)
+        return {"kind": "app", "scene": opening["recording"]["replies"][0]["scene"], "file": file}
     return opening
 
 

@@ -10,19 +10,18 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from lesson_lib.site.article import Article
+from lesson_lib.site.bundles import imported_by, write_scripts
 from lesson_lib.site.explorer_figure import TABS
 from lesson_lib.site.export import TEMPLATES, pages
 from lesson_lib.site.figures import Message
-from lesson_lib.site.libraries import library_files
 from lesson_lib.site.openings import Task
 from lesson_lib.site.recordings import store_opening
-from lesson_lib.site.runtime import LOCK, NAME, PACKAGE, digest, lock_address
+from lesson_lib.site.runtime import LOCK, NAME, digest, lock_address
 from lesson_lib.site.sights import SIGHTS
 from lesson_lib.site.tools import run_in_pyodide
 
 FILES = "page-files"
 EXPLORER = "explorer"
-SCRIPTS = "views/web/*.*", "exercises/guessing/*.js", "exercises/guessing/*.css", "site/web/*.*"
 PACKAGES = "numpy", NAME
 EXPLORER_SCRIPT = ["from lesson_lib.site.explorer_figure import ExplorerFigure as F; display(F())"]
 FILE_IN_PAGE = re.compile(r"data:(?:image/(png)|application/x-(ipynb)\+json);base64,([\w+/=]+)")
@@ -35,18 +34,22 @@ MOST_RECORDERS = 4  # programs that record at once; each takes about 400 MB
 
 def write_pages(site: Path, articles: list[Article], runtime: Path, repository: str) -> None:
     """`runtime` is the folder of Pyodide and its packages, inside `site`."""
-    folder = _write_scripts(site)
-    about = {"scripts": folder, "python": _python(runtime, site), "repository": repository}
+    scripts = write_scripts(site / FILES)
+    about = {
+        "scripts": f"{FILES}/{scripts.name}",
+        "python": _python(runtime, site),
+        "repository": repository,
+    }
     openings = _draw_openings(tasks(articles), runtime, site / FILES)
 
-    modules = sorted(_imported(site / folder / "article.js"))
+    modules = sorted(imported_by(scripts / "article.js") | imported_by(scripts / "work.js"))
     for name, page in pages(articles, openings, modules=modules, **about).items():
         (site / name).write_text(_with_files_apart(page, site), encoding="utf-8")
 
     explorer = TEMPLATES.get_template("explorer.html").render(
         about,
         root="../",
-        modules=sorted(_imported(site / folder / "explorer.js")),
+        modules=sorted(imported_by(scripts / "explorer.js")),
         opening=openings[EXPLORER]["0"][0],
         tabs=TABS,
         sights=SIGHTS,
@@ -91,25 +94,6 @@ def _draw_openings(
         for task, stored in zip(tasks, pool.map(store, range(len(tasks))), strict=True):
             openings.setdefault(task.page, {})[task.cell] = stored
         return openings
-
-
-def _write_scripts(site: Path) -> str:
-    """They import each other by plain names, so it is their folder that is named by a hash."""
-    paths = [path for pattern in SCRIPTS for path in sorted(PACKAGE.glob(pattern))]
-    files = {path.name: path.read_bytes() for path in paths + library_files()}
-    folder = f"{FILES}/{digest(*files.values())}"
-    (site / folder).mkdir(parents=True)
-    for name, content in files.items():
-        (site / folder / name).write_bytes(content)
-    return folder
-
-
-def _imported(script: Path) -> set[str]:
-    """A page names these, so that a browser fetches them together, and not one after another."""
-    names = {script.name}
-    for name in re.findall(r'(?:from|import) "\./(.+?)"', script.read_text(encoding="utf-8")):
-        names |= _imported(script.with_name(name))
-    return names
 
 
 def _python(runtime: Path, site: Path) -> Message:

@@ -17,6 +17,7 @@ THINNEST = 24  # a signal of one row stays visible
 LARGEST_GROWTH = 1.5  # padding can make a result any number of times larger than its input
 SHEET, SMALLEST_TILE, LARGEST_TILE = 256, 8, 64
 TILE_EDGE = (*palette.rgb(palette.NEUTRAL), 130)
+EDGE = 14  # pixels of a map that can show behind another, even in a stack drawn at half size
 
 
 def shrink(pixels: Array, longest: float) -> Array:
@@ -73,8 +74,17 @@ def map_stack(
 ) -> Part:
     """A few (C, H, W) maps, one behind another, with the first in front."""
     parts = [heat_map(name, title, plane, side, scale, **options) for plane in maps]
-    pixels = np.concatenate([part.image for part in parts if part.image is not None])
+    front, *behind = [part.image for part in parts if part.image is not None]
+    pixels = np.concatenate([front, *(_edges_of(image, side) for image in behind)])
     return replace(parts[0], image=pixels, depth=len(maps))
+
+
+def _edges_of(image: Array, side: float) -> Array:
+    """Clear all but the top and right edges. The rest is hidden, and would only slow a download."""
+    rows, cols = (math.ceil(length * min(EDGE / side, 1)) for length in image.shape[:2])
+    edges = image.copy()
+    edges[rows:, :-cols] = 0
+    return edges
 
 
 def with_dots(part: Part, gradient: Array, scale: float = 0) -> Part:

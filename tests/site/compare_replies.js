@@ -1,13 +1,8 @@
-// Use each figure of a page at random. Python and the recording get the same requests.
+// Use each recorded figure at random. Python and the recording get the same requests.
 // Resolve to how many replies were compared, and a line for each that differs.
-window.compareReplies = async (address, walks) => {
-  const folder = document.querySelector("script[type=module]").src;
-  const { Recording } = await import(new URL("recording.js", folder));
-  const { python } = await import(new URL("replies.js", folder));
-  const html = await (await fetch(address)).text();
-  const page = new DOMParser().parseFromString(html, "text/html");
-  const scripts = [...page.querySelectorAll("script[type$=json]")];
-  const openings = scripts.map((node) => JSON.parse(node.textContent));
+window.compareReplies = async (sources, files, walks) => {
+  const { Recording } = await import(`${sources}recording.js`);
+  const { python } = await import(`${sources}replies.js`);
   const found = { compared: 0, differences: [] };
 
   let seed = 1;
@@ -59,8 +54,9 @@ window.compareReplies = async (address, walks) => {
     return JSON.stringify(one) === JSON.stringify(other);
   }
 
-  async function walk({ script, place, recording: name }) {
-    const recording = await Recording.load(name);
+  async function walk(file) {
+    const recording = await Recording.load(file);
+    const { script, place } = recording.first;
     const made = [];
     await python.ask({ figure: "test", kind: "made", script, place });
     for (let step = 0; step < 8; step += 1) {
@@ -73,8 +69,8 @@ window.compareReplies = async (address, walks) => {
     }
   }
 
-  for (const opening of openings.filter((one) => one.recording)) {
-    for (let count = 0; count < walks; count += 1) await walk(opening);
+  for (const file of files) {
+    for (let count = 0; count < walks; count += 1) await walk(file);
   }
   return found;
 };

@@ -7,10 +7,19 @@ from pathlib import Path
 
 from tests.browser.lab import start_chromium
 from tests.site.hosting import Lite, serve
-from tests.site.reader import PHONE, SLIDER, TOUCH, has_answered, work_the_tour
+from tests.site.reader import (
+    PHONE,
+    SLIDER,
+    TOUCH,
+    bytes_with_every_state,
+    has_answered,
+    openings_in,
+    work_the_tour,
+)
 
 MEGABITS, ROUND_TRIP_MILLISECONDS, SLOWDOWN = 4, 100, 4
 VISITS = 3
+EXPLORER = "explorer/index.html"
 SCREEN = {"viewport": dict(zip(("width", "height"), PHONE, strict=True)), **TOUCH}
 # The page does this itself, so that the time has none of the test's messages in it.
 MOVE_FIRST_SLIDER = f"""window.moved = (async () => {{
@@ -18,11 +27,8 @@ MOVE_FIRST_SLIDER = f"""window.moved = (async () => {{
     const until = async (find) => {{ while (!find()) await frame(); return find(); }};
     await until(() => document.querySelector("#python-settings"));
     for (const skip of document.querySelectorAll(".skip")) skip.open = true;
-    const hasSlider = (node) => /"kind":"(slider|scale)"/.test(node.textContent);
-    const data = [...document.querySelectorAll("script[type$=json]")].find(hasSlider);
-    if (!data) return null;
-    data.closest("figure")?.scrollIntoView();
-    const figure = data.closest("figure") ?? document;
+    const figure = document.querySelector("[data-figure='FIGURE'], body:has(#picture)");
+    figure.scrollIntoView();
     const slider = await until(() => figure.querySelector("{SLIDER}"));
     slider.valueAsNumber += slider.value === slider.max ? -1 : 1;
     slider.dispatchEvent(new Event("input"));
@@ -41,12 +47,20 @@ def slow_down(page):
     send("Emulation.setCPUThrottlingRate", {"rate": SLOWDOWN})
 
 
-def first_slider(browser, host, name):
-    """Seconds until its picture has changed, or None for a page that has no slider."""
+def figure_with_first_slider(site, name):
+    for figure, opening in openings_in(site, name).items():
+        controls = [control for bar in opening.get("bars", []) for control in bar]
+        if any(one["kind"] in ("slider", "scale") and one["enabled"] for one in controls):
+            return figure
+    return None
+
+
+def first_slider(browser, host, name, figure):
+    """Seconds until its picture has changed."""
     with browser.new_context(**SCREEN) as context:
         page = context.new_page()
         slow_down(page)
-        page.add_init_script(MOVE_FIRST_SLIDER)
+        page.add_init_script(MOVE_FIRST_SLIDER.replace("FIGURE", figure))
         page.goto(host.url + name, wait_until="commit")
         return page.evaluate("moved")
 
@@ -75,12 +89,15 @@ def size_and_time(browser, host, visit):
 def main(folder, *names):
     lessons = sorted(page.name for page in Path(folder).glob("[0-9][0-9]_*.html"))
     with start_chromium() as browser, serve(folder) as host:
-        first_slider(browser, host, "")  # a new browser is still loading its fonts
-        for name in names or [*lessons, "explorer/"]:
-            if first_slider(browser, host, name) is not None:
-                times = [first_slider(browser, host, name) for _ in range(VISITS)]
+        first_slider(browser, host, EXPLORER, "")  # a new browser is still loading its fonts
+        for name in names or [*lessons, EXPLORER]:
+            if figure := figure_with_first_slider(Path(folder), name):
+                times = [first_slider(browser, host, name, figure) for _ in range(VISITS)]
                 print(f"first slider of {name}: {statistics.median(times):.1f} s", flush=True)
-        print(f"the whole tour: {size_and_time(browser, host, work_the_tour)[0] / 1e3:.0f} kB")
+        host.asked.clear()
+        sent, _ = size_and_time(browser, host, work_the_tour)
+        most = bytes_with_every_state(Path(folder), host.asked)
+        print(f"the whole tour: {sent / 1e3:.0f} kB, and {most / 1e3:.0f} kB with every state")
         for visit in [] if names else [paste_a_layer, run_the_notebook]:
             sent, seconds = size_and_time(browser, host, visit)
             print(f"{visit.__name__}: {sent / 1e6:.1f} MB, and {seconds:.1f} s at full speed")

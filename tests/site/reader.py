@@ -1,5 +1,10 @@
 """What a reader does on a page."""
 
+import gzip
+import json
+import re
+from pathlib import Path
+
 from playwright.sync_api import expect
 
 expect.set_options(timeout=60_000)
@@ -8,6 +13,35 @@ TOUCH = {"has_touch": True, "is_mobile": True}
 PYTHON_FILES = "/lite/static/"
 SKIP_ALL = "document.querySelectorAll('.skip').forEach((skip) => skip.open = true)"
 SLIDER = ".control input[type=range]:enabled"
+
+
+def openings_in(site, name):
+    """The data of each figure on a page, by its name, read from its file if it has one."""
+    page = (site / name).read_text(encoding="utf-8")
+    found = re.findall(r'data-figure="([\d-]+)".*?json">(.*?)</script>', page, re.S)
+    openings = {figure: json.loads(data) for figure, data in found}
+    for file in re.findall(r'id="picture" data-file="(.+?)"', page):
+        openings["explorer"] = {"kind": "app", "file": file}
+    for opening in openings.values():
+        if "file" in opening:
+            opening |= _unpacked(site / "page-files" / opening["file"])
+            opening |= opening.get("replies", [{}])[0]
+    return openings
+
+
+def bytes_with_every_state(site, asked):
+    """The files that a visit to the tour `asked` for, and those of all its other states."""
+    folder = site / "page-files"
+    files = {site / "index.html", *(Path(file) for file in asked if Path(file).is_file())}
+    for opening in openings_in(site, "index.html").values():
+        later = [folder / name for name, _ in opening.get("files", [])]
+        replies = opening.get("replies", []) + [one for file in later for one in _unpacked(file)]
+        files.update(later, (folder / name for one in replies for name in one["images"].values()))
+    return sum(file.stat().st_size for file in files)
+
+
+def _unpacked(file):
+    return json.loads(gzip.decompress(file.read_bytes()))
 
 
 def open_lesson(page, address):

@@ -18,6 +18,7 @@ from tests.site.reader import (
     TOUCH,
     has_answered,
     open_lesson,
+    openings_in,
     place_of,
     swipe,
 )
@@ -55,15 +56,14 @@ def test_a_page_fits_a_phone_and_a_slider_moves_each_figure(browser, site_url, n
 
 @pytest.mark.parametrize("name", ARTICLES)
 def test_each_figure_is_live_and_starts_with_the_notebooks_numbers(site_folder, name):
-    page = (site_folder / f"{name}.html").read_text(encoding="utf-8")
-    found = dict(re.findall(r'data-figure="([\d-]+)".*?json">(.*?)</script>', page, re.S))
+    found = openings_in(site_folder, f"{name}.html")
     for number in ARTICLES[name].scripts():
         cell = ARTICLES[name].notebook.cells[int(number)]
         if NEEDS_INSTALL.search(cell.source):
             continue
         for place, output in enumerate(filter(is_figure, cell.outputs)):
             assert f"{number}-{place}" in found, cell.source
-            scene = json.loads(json.loads(found[f"{number}-{place}"]).get("scene", "{}"))
+            scene = json.loads(found[f"{number}-{place}"].get("scene", "{}"))
             grids = [part for part in scene.get("parts", []) if part["style"] == "shade"]
             stored = " ".join(output.data["text/plain"].split())
             for grid in grids if "explore_resnet" not in cell.source else []:
@@ -83,6 +83,16 @@ def test_without_python_pictures_play_and_a_choice_is_marked(page, site_url):
     form.get_by_role("radio").first.check()
     form.get_by_role("button").first.click()
     expect(form).to_contain_text("The answer:")
+
+
+def test_a_picture_plays_by_itself_only_while_it_is_on_screen(page, site_url):
+    open_lesson(page, f"{site_url}index.html")
+    figure = page.locator("figure.app").first
+    expect(figure.locator(".pl-caption")).to_have_attribute("aria-live", "off")
+    page.locator("footer").scroll_into_view_if_needed()
+    expect(page.locator(".pl-caption[aria-live=off]")).to_have_count(0)
+    figure.scroll_into_view_if_needed()
+    expect(figure.locator(".pl-caption")).to_have_attribute("aria-live", "off")
 
 
 def test_a_guess_opens_all_that_it_hides_and_survives_a_reload(page, site_url):

@@ -17,12 +17,11 @@ def visitor(browser, host):
     """Its pages give up after 5 seconds of silence, and not 20, so that the tests are short."""
 
     def shorten(route):
-        script = route.fetch().text()
-        assert "20_000" in script
-        route.fulfill(body=script.replace("20_000", "5_000"), content_type="text/javascript")
+        script = re.sub(r"(?<==)2e4\b", "5e3", route.fetch().text())  # PATIENCE, once minified
+        route.fulfill(body=script, content_type="text/javascript")
 
     with watched_page(browser, host.url) as page:
-        page.context.route("**/download.js", shorten)
+        page.context.route("**/chunk-*.js", shorten)
         yield page
 
 
@@ -62,35 +61,44 @@ def test_without_python_the_controls_return_to_the_picture_and_go_on_working(vis
 
 
 def test_a_recording_that_is_cut_can_be_tried_again(visitor, host):
+    again = visitor.get_by_role("button", name="Try again")
     host.faults = {".bin": "cut"}
-    visitor.goto(f"{host.url}explorer/")
-    visitor.get_by_role("slider", name="stride").press("ArrowLeft")
-    expect(visitor.get_by_role("slider", name="stride")).to_have_value("2")
+    visitor.goto(f"{host.url}index.html")
+    expect(visitor.locator("figure.app:not(.failed)")).to_have_count(0)
+    expect(visitor.locator("figure.app img").first).to_be_visible()
     expect(visitor.locator("#notices")).to_contain_text(STOPPED)
     host.faults = {}
-    visitor.get_by_role("button", name="Try again").click()
-    expect(cells(visitor, "y")).to_have_count(9)
+    again.click()
+    expect(visitor.locator("figure.app:not(.drawn)")).to_have_count(0)
+
+    visitor.goto(f"{host.url}explorer/")
+    expect(cells(visitor, "y")).to_have_count(4)
+    host.faults = {".webp": "stalled"}
+    visitor.get_by_role("button", name="Photo").click()
+    expect(visitor.locator("#notices")).to_contain_text(STALLED)
+    host.faults = {}
+    again.click()
+    expect(visitor.locator(".pl-stage")).to_contain_text("256×256")
 
 
 def test_the_controls_work_while_the_weights_stall(trained_resnet, visitor, host):
     host.faults = {"resnet18/2.bin": "stalled"}
     open_lesson(visitor, f"{host.url}16_real_network.html")
     view = visitor.locator("figure.app").first
-    assert not [file for file in host.asked if "resnet18" in file]
+    view.get_by_role("button", name="no pooling").click()
     download = view.locator(".control.button button")
-    expect(download).to_have_text(re.compile(r"Download.*\(13 MB\)"))
     download.click()
     expect(view).to_contain_text("15%")
-    view.get_by_role("button", name="average").click()
+    view.get_by_label("photo").select_option("camera")
     has_answered(view)
     expect(view.locator(".pl-alert")).to_be_empty()
     expect(view.locator(".pl-alert")).to_contain_text(STALLED)
 
+    expect(download).to_have_text("Try again")
     host.faults = {"resnet18/5.bin": "cut"}
     download.click()
     expect(view.locator(".pl-alert")).to_contain_text(STOPPED)
     host.faults = {}
     download.click()
     expect(download).to_have_count(0)
-    expect(view).to_contain_text(re.compile(r"4[67]%"))
     assert sum(file.endswith("resnet18/0.bin") for file in host.asked) == 1

@@ -1,40 +1,55 @@
 """The trained network on lesson 16's page, and in its notebook."""
 
-import re
+from pathlib import Path
 
+import pytest
 from playwright.sync_api import expect
 
-SOON = {"timeout": 120_000}
+from tests.site.hosting import watched_page
+from tests.site.reader import PYTHON_FILES, has_answered, open_lesson
 
 
-def open_view(page, site_url):
-    page.goto(f"{site_url}16_real_network.html")
-    return page.locator("figure.app").first
+def test_one_download_serves_both_figures_and_gives_the_numbers_of_the_text(
+    trained_resnet, browser, host
+):
+    with watched_page(browser, host.url) as page:
+        open_lesson(page, f"{host.url}16_real_network.html")
+        expect(page.locator("main")).to_contain_text("from 95% to 47%")
+        first, second = page.locator("figure.app").all()
+        expect(first.locator(".pl-stage")).to_contain_text("95%")
+        first.get_by_role("button", name="no pooling").click()
+        has_answered(first)
+        assert not [file for file in host.asked if PYTHON_FILES in file]
 
+        first.get_by_role("button", name="Download the network (13 MB)").click()
+        expect(first.get_by_role("button", name="Download")).to_have_count(0)
+        for mode, percent in ("average", "47%"), ("max", "95%"):
+            first.get_by_role("button", name=mode).click()
+            has_answered(first)
+            expect(first).not_to_contain_text("Computing")
+            expect(first.locator(".pl-stage")).to_contain_text(percent)
+            expect(first).not_to_contain_text("stored")
+        second.get_by_role("button", name="no pooling").click()
+        expect(second).to_contain_text("Computing")
 
-def test_a_page_downloads_the_network_only_when_asked(trained_resnet, page, site_url):
-    pieces = []
-    page.context.on("request", lambda asked: "/resnet18/" in asked.url and pieces.append(asked.url))
-    view = open_view(page, site_url)
-    view.locator("g[data-part='x map'] image").hover(position={"x": 41, "y": 81}, force=True)
-    expect(view.locator(".pl-caption")).to_contain_text("y[20,10] = max(", **SOON)
-    assert not pieces
-    view.get_by_role("button", name="Download the network (13 MB)").click()
-    expect(view).to_contain_text(re.compile(r"9[2-8]% Egyptian cat"), **SOON)
-    view.get_by_role("button", name="average").click()
-    expect(view).to_contain_text(re.compile(r"(4[4-9]|50)% Egyptian cat"), **SOON)
-    assert "Wightman" in page.request.get(pieces[0].replace("0.bin", "README.txt")).text()
+        pieces = [file for file in host.asked if "resnet18" in file]
+        assert len(pieces) == len(set(pieces))
+        assert "Wightman" in Path(pieces[0]).with_name("README.txt").read_text(encoding="utf-8")
 
 
 def test_a_site_with_no_network_says_so_and_still_shows_the_gradient(page, site_url):
     page.context.route("**/resnet18/*", lambda route: route.fulfill(status=404))
-    view = open_view(page, site_url)
+    open_lesson(page, f"{site_url}16_real_network.html")
+    view = page.locator("figure.app").first
+    view.get_by_role("button", name="no pooling").click()
     view.get_by_role("button", name="Download the network").click()
-    expect(view.locator(".pl-alert")).to_contain_text("no copy of the network", **SOON)
-    view.get_by_label("show the gradient").check()
-    expect(view).to_contain_text("18% of cells get a gradient", **SOON)
+    expect(view.locator(".pl-alert")).to_contain_text("no copy of the network")
+    view.get_by_role("button", name="max").click()
+    view.get_by_role("button", name="backward").click()
+    expect(view).to_contain_text("18% of")
 
 
+@pytest.mark.long
 def test_the_notebook_loads_the_network(trained_resnet, lite):
     lite.open("16_real_network.ipynb")
     said = lite.run("from lesson_lib.experiments.pretrained import *; print(load_resnet())")

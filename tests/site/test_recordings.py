@@ -1,7 +1,5 @@
 """Recorded replies: they equal live ones, and they are enough for the tour."""
 
-import gzip
-import json
 import re
 from pathlib import Path
 
@@ -9,44 +7,63 @@ import pytest
 from playwright.sync_api import expect
 
 from lesson_lib.files.bundled import lessons
+from lesson_lib.site.bundles import script_sources
 from tests.browser.painted import painted_cells as cells
 from tests.site.hosting import watched_page
 from tests.site.reader import (
     PHONE,
     PYTHON_FILES,
     TOUCH,
+    bytes_with_every_state,
     has_answered,
     open_lesson,
+    openings_in,
     work_the_tour,
 )
 
 PAGES = ["explorer/index.html", *(f"{lesson.stem}.html" for lesson in lessons())]
 
 
+def recordings_in(site, name):
+    return [one for one in openings_in(site, name).values() if one["kind"] == "app"]
+
+
 @pytest.mark.parametrize(
     ("names", "walks"), [(PAGES[:3], 2), pytest.param(PAGES, 6, marks=pytest.mark.long)]
 )
-def test_recorded_replies_equal_live_ones(page, site_url, names, walks):
+def test_recorded_replies_equal_live_ones(page, site_url, site_folder, names, walks):
+    sources = f"{site_url}page-files/sources/"  # the site itself has them only in bundles
+    paths = script_sources()
+    page.context.route(
+        f"{sources}*",
+        lambda route: route.fulfill(path=paths[route.request.url.removeprefix(sources)]),
+    )
     page.add_init_script(path=Path(__file__).with_name("compare_replies.js"))
     page.goto(f"{site_url}explorer/")
-    compare = "([address, walks]) => compareReplies(address, walks)"
-    found = [page.evaluate(compare, [site_url + name, walks]) for name in names]
+    compare = "(given) => compareReplies(...given)"
+    found = []
+    for name in names:
+        files = [one["file"] for one in recordings_in(site_folder, name)]
+        found.append(page.evaluate(compare, [sources, files, walks]))
     assert [line for one in found for line in one["differences"]] == []
     assert min(one["compared"] for one in found[:3]) >= 3 * walks
 
 
-def test_every_state_of_the_tour_is_recorded(site_folder):
-    names = re.findall(r'"recording":"(.+?)"', (site_folder / "index.html").read_text("utf-8"))
-    files = [(site_folder / "page-files" / name).read_bytes() for name in names]
-    recordings = [json.loads(gzip.decompress(file)) for file in files]
-    assert recordings and all(one["isWhole"] and not one["doesSlowWork"] for one in recordings)
+def test_every_state_of_the_tour_is_recorded_and_all_of_them_take_under_500_kb(
+    browser, host, site_folder
+):
+    recordings = recordings_in(site_folder, "index.html")
+    assert recordings and all(one["isWhole"] for one in recordings)
+    with watched_page(browser, host.url, PHONE, **TOUCH) as page:
+        open_lesson(page, host.url)
+    assert bytes_with_every_state(site_folder, host.asked) < 500_000
 
 
-def test_the_whole_tour_works_on_a_phone_without_python_in_under_500_kb(browser, host):
+def test_the_whole_tour_works_on_a_phone_without_python(browser, host):
     host.faults[PYTHON_FILES] = "refused"
     with watched_page(browser, host.url, PHONE, **TOUCH) as page:
         work_the_tour(page, host.url)
-    assert host.sent < 500_000
+    assert not [file for file in host.asked if PYTHON_FILES in file]
 
 
 def test_python_takes_over_where_the_recording_left_off(browser, host):

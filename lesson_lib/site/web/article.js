@@ -4,40 +4,41 @@ import { Canvas } from "./canvas.js";
 import { element } from "./dom.js";
 import { Figure } from "./figure.js";
 import { drawGuess } from "./guesses.js";
-import { withImages } from "./recording.js";
+import { offerToTryAgain } from "./notice.js";
+import { Recording, readData, withImages } from "./recording.js";
 
-function drawStill(node, reply, alt) {
+const LONGEST_TURN = 1000; // milliseconds for which one picture's download holds up the next
+
+async function drawStill(node, opening) {
+  const reply = opening.file ? await withImages(await readData(opening.file)) : opening;
+  node.classList.add("pl-view", "drawn");
   const canvas = new Canvas(node, () => {}, true);
   canvas.show(JSON.parse(reply.scene), (index) => reply.images[index]);
-  canvas.stage.svg.setAttribute("aria-label", alt);
+  canvas.stage.svg.setAttribute("aria-label", node.querySelector(".stored img").alt);
 }
 
-function drawApp(node, reply, alt) {
+async function drawApp(node, opening) {
+  const recording = await Recording.load(opening.file);
+  const reply = await recording.opening();
+  node.classList.add("pl-view", "drawn");
   const boxes = element(node, "div", "bars");
   const arrange = ({ bars }) => {
     while (boxes.children.length < bars.length) element(boxes, "div", "controls");
     return [...boxes.children].map((box, place) => [box, bars[place] ?? []]);
   };
-  const figure = new Figure(node.dataset.figure, reply, node, arrange);
-  figure.show(reply);
-  node.setAttribute("aria-label", `At the start: ${alt}`);
-  return figure;
+  new Figure(node.dataset.figure, recording, node, arrange).show(reply);
+  node.setAttribute("aria-label", `At the start: ${node.querySelector(".stored img").alt}`);
 }
 
 async function drawPicture(node, opening) {
-  let reply;
   try {
-    reply = await withImages(opening);
-  } catch {
-    node.classList.add("failed"); // its stored picture is shown
-    element(node, "figcaption", "", "This figure could not be loaded. Reload the page to use it.");
-    return;
+    await (opening.kind === "app" ? drawApp(node, opening) : drawStill(node, opening));
+    node.append(...node.querySelectorAll("figcaption"));
+  } catch (error) {
+    if (error.name !== "DownloadError") throw error;
+    node.classList.add("failed"); // its stored picture is shown meanwhile
+    offerToTryAgain(error).then(() => drawPicture(node, opening));
   }
-  node.classList.add("pl-view", "drawn");
-  const { alt } = node.querySelector(".stored img");
-  const figure = opening.kind === "app" ? drawApp(node, reply, alt) : drawStill(node, reply, alt);
-  node.append(...node.querySelectorAll("figcaption"));
-  await figure?.replies.loadRecording().catch(() => {}); // the figure reports it, once it is used
 }
 
 function distanceFromScreen(node) {
@@ -54,7 +55,7 @@ async function drawNearestFirst(openings) {
     const nearest = nodes[distances.indexOf(Math.min(...distances))];
     const drawing = drawPicture(nearest, openings.get(nearest));
     openings.delete(nearest);
-    await Promise.race([drawing, new Promise((resolve) => setTimeout(resolve, 1000))]);
+    await Promise.race([drawing, new Promise((resolve) => setTimeout(resolve, LONGEST_TURN))]);
   }
 }
 

@@ -1,7 +1,8 @@
 // The explorer's own page: one figure, with its state in the address. See site/explorer_figure.py.
 
 import { Figure } from "./figure.js";
-import { withImages } from "./recording.js";
+import { offerToTryAgain } from "./notice.js";
+import { Recording } from "./recording.js";
 
 const ADDRESS_MILLISECONDS = 350; // between changes; Safari allows 100 of them in 30 seconds
 const COPIED_MILLISECONDS = 1500;
@@ -35,8 +36,8 @@ class Explorer extends Figure {
   #wanted = {}; // the `selected` cell and the `step` of the address that is being opened
   #writing = null;
 
-  constructor(opening) {
-    super("explorer", opening, find("#picture"), arrange);
+  constructor(recording) {
+    super("explorer", recording, find("#picture"), arrange);
     this.canvas.onPause = (step) => {
       this.step = step;
       this.#writeAddressSoon();
@@ -163,8 +164,17 @@ async function copyLink(link, button) {
   setTimeout(() => button.replaceChildren("Copy link"), COPIED_MILLISECONDS);
 }
 
-const opening = JSON.parse(find("#opening script").textContent);
-const figure = new Explorer(opening);
+async function loadRecording() {
+  try {
+    return await Recording.load(find("#picture").dataset.file);
+  } catch (error) {
+    await offerToTryAgain(error);
+    return loadRecording();
+  }
+}
+
+const recording = await loadRecording();
+const figure = new Explorer(recording);
 
 for (const tab of all(".tabs button")) tab.onclick = () => figure.ask("tab", tab.value);
 find("#share").onclick = () => copyLink(figure.link, find("#share"));
@@ -178,4 +188,4 @@ addEventListener("hashchange", () => {
 });
 
 if (location.hash || location.search) figure.open();
-else figure.show(await withImages(opening));
+else figure.show(await recording.opening());

@@ -2,7 +2,7 @@
 
 import { Canvas } from "./canvas.js";
 import { Controls } from "./controls.js";
-import { Notice } from "./notice.js";
+import { Notice, offerToTryAgain } from "./notice.js";
 import { PYTHON_SIZE } from "./python.js";
 import { runName } from "./recording.js";
 import { python, Replies } from "./replies.js";
@@ -22,9 +22,9 @@ export class Figure {
   #resting = null;
 
   /** `arrange(reply)` gives [box, controls] pairs, to say where each control goes. */
-  constructor(name, opening, parent, arrange) {
+  constructor(name, recording, parent, arrange) {
     Object.assign(this, { parent, arrange });
-    this.replies = new Replies(name, opening);
+    this.replies = new Replies(name, recording);
     this.controls = new Controls((key, value, ...buffers) => {
       this.ask("moved", [key, value], buffers);
     });
@@ -53,7 +53,7 @@ export class Figure {
     this.#work();
   }
 
-  /** `request` is what it answers. The picture that the page came with has none. */
+  /** `request` is what it answers. The figure's first picture has none. */
   show(reply, request) {
     this.#shown = reply;
     this.#showControls();
@@ -153,8 +153,7 @@ export class Figure {
     this.#markBusy();
     this.warn(error.message);
     if (error.name !== "DownloadError") return; // Python has its own offer to try again
-    const words = `A figure could not be loaded. ${error.message} Check your connection.`;
-    offer.showOffer(words, "Try again", () => this.#askAgain());
+    offerToTryAgain(error).then(() => this.#askAgain());
   }
 
   #askAgain() {

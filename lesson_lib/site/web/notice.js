@@ -43,3 +43,15 @@ export class Notice {
     element(this.root, "p", "", words);
   }
 }
+
+const failure = new Notice();
+const waitingToTry = [];
+
+/** Say that a figure's file did not arrive. Resolve when the reader asks to try again. */
+export function offerToTryAgain(error) {
+  const words = `A figure could not be loaded. ${error.message} Check your connection.`;
+  failure.showOffer(words, "Try again", () => {
+    for (const resolve of waitingToTry.splice(0)) resolve();
+  });
+  return new Promise((resolve) => waitingToTry.push(resolve));
+}

@@ -15,7 +15,7 @@ function remembered(read) {
   };
 }
 
-const readData = remembered((file) => {
+export const readData = remembered((file) => {
   const text = file.stream().pipeThrough(new DecompressionStream("gzip"));
   return new Response(text).json();
 });
@@ -54,6 +54,11 @@ export class Recording {
     this.first = first;
     const entries = first.answers.map(([question, state]) => [JSON.stringify(question), state]);
     this.answers = new Map(entries);
+  }
+
+  /** The reply with which the figure starts. */
+  opening() {
+    return withImages(this.first.replies[0]);
   }
 
   /** The reply to a request, or null if it was not recorded. */

@@ -1,19 +1,17 @@
 // Where a figure's replies come from: its recording while that has them, and after that Python.
 
 import { Python } from "./python.js";
-import { Recording, runName } from "./recording.js";
+import { runName } from "./recording.js";
 
 export const python = new Python("lesson_lib.site.figures");
 
 export class Replies {
   #isLive = false; // whether Python has this figure, in the state that is on screen
   #history = []; // the requests so far, which Python repeats when it takes over
-  #recording = null;
 
-  /** `opening` is what site/openings.py made. */
-  constructor(name, opening) {
+  constructor(name, recording) {
     this.name = name;
-    this.opening = opening;
+    this.recording = recording;
   }
 
   /** The reply to a request, or null if it needs Python and that has not started. */
@@ -26,23 +24,16 @@ export class Replies {
 
   /** Every cell's sentences and the steps, for the latest reply. */
   async details() {
-    if (this.#isLive) return python.ask({ figure: this.name, kind: "wanted" });
-    const recording = await this.loadRecording();
-    return (await recording.reply(recording.state ?? 0)).details;
-  }
-
-  async loadRecording() {
-    const loaded = this.#recording ?? (await Recording.load(this.opening.recording));
-    this.#recording ??= loaded; // another call may have finished meanwhile
-    return this.#recording;
+    if (this.recording.state === null) return python.ask({ figure: this.name, kind: "wanted" });
+    return (await this.recording.reply(this.recording.state)).details;
   }
 
   async #recorded(request) {
     if (this.#isLive) return null;
-    const recording = await this.loadRecording();
-    // Another figure's slow work, such as a download, may have changed what this one can show.
-    if (python.ready && recording.first.doesSlowWork) return null;
-    const reply = await recording.answer(request);
+    const reply = await this.recording.answer(request);
+    // Another figure may have done what a recorded button offers, such as a download.
+    const hasButton = reply?.bars.flat().some(({ kind }) => kind === "button");
+    if (python.ready && hasButton) return null;
     if (reply && request.kind === "opened") this.#history = [];
     return reply;
   }
@@ -50,11 +41,11 @@ export class Replies {
   async #fromPython(request) {
     if (!python.ready) return null;
     if (!this.#isLive) {
-      const { script, place } = this.opening;
+      const { script, place } = this.recording.first;
       await this.#send({ kind: "made", script, place });
       for (const earlier of this.#history) await this.#send(earlier);
       this.#isLive = true;
-      this.#recording.state = null;
+      this.recording.state = null;
     }
     return this.#send(request);
   }

@@ -34,6 +34,11 @@ export class Canvas {
     this.player = new Player(this.words.playerPlace, showStep, () => this.wantDetails());
     this.editor = new Editor(this.stage, (spot, text) => this.takeEdit(spot, text));
     this.stopWatching = watchSurroundings(this.root, () => this.refit());
+    this.screenWatcher = new IntersectionObserver((entries) => {
+      this.onScreen = entries.at(-1).isIntersecting;
+      this.playByItself();
+    });
+    this.screenWatcher.observe(this.root);
     this.listen();
   }
 
@@ -64,6 +69,7 @@ export class Canvas {
 
   close() {
     this.stopWatching();
+    this.screenWatcher.disconnect();
     this.player.pause();
     clearTimeout(this.resting);
     clearTimeout(this.resuming);
@@ -89,7 +95,6 @@ export class Canvas {
     this.player.reset(scene.plays);
     this.editor.follow();
     this.light();
-    if (scene.autoplay && scene.plays && !this.used && mayMove()) this.player.repeat();
     clearTimeout(this.resting);
     // Details of many cells would hold up the next key press, so they wait a millisecond for each.
     const cells = scene.parts.reduce((sum, part) => sum + part.texts.length, 0);
@@ -98,6 +103,14 @@ export class Canvas {
     if (scene.resume_after !== null) {
       this.resuming = setTimeout(() => this.tell("resumed", scene.number), scene.resume_after);
     }
+  }
+
+  /** Only while it can be seen, so that a long page does not keep a phone's processor busy. */
+  playByItself() {
+    const { scene, player } = this;
+    if (!scene?.autoplay || !scene.plays || !this.steps || this.used || !mayMove()) return;
+    if (this.onScreen && !player.timer) player.repeat();
+    if (!this.onScreen && player.repeats) player.pauseAt(null);
   }
 
   /** A picture that plays by itself stops, for good, as soon as the reader uses it. */
@@ -116,6 +129,7 @@ export class Canvas {
     this.steps = steps.map((step) => readFocus(step));
     this.light();
     this.player.load(steps.length);
+    this.playByItself();
   }
 
   warn(message) {

@@ -1,6 +1,6 @@
 """A pooling and its numbers as the end of a web address: mode=avg&pool_size=2,4&x[0,1]=7
 
-site/explorer_figure.py adds the rest of a view. docs/live-site.md lists the keys.
+site/explorer_figure.py adds the rest of a view. docs/widgets.md lists the keys.
 """
 
 import re
