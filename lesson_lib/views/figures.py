@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from matplotlib.figure import Figure
 from matplotlib.patches import PathPatch
+from matplotlib.path import Path
 
 from lesson_lib.views import palette
 from lesson_lib.views.figure_arrows import draw_arrows
@@ -143,7 +144,6 @@ def _draw_frame(pen: Pen, layout: Layout, box: Box) -> None:
         frame = PathPatch(rounded(outline, radius), fill=False, zorder=4, **looks[box.style])
         pen.axes.add_artist(frame)
     if box.style == "differs":
-        corner = outline.right - 7, outline.top + 7
-        pen.disc(corner, 7, "white")
-        pen.disc(corner, 6, palette.INK)
-        pen.digits(corner, "≠", 10, "white")
+        x, y = outline.right - 2, outline.top + 2
+        side = min(0.27 * outline.height, 13)
+        pen.fill(Path([(x, y), (x, y + side), (x - side, y)]), palette.INK)

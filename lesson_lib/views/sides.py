@@ -44,7 +44,7 @@ def _setting(spec: PoolSpec, name: str) -> str:
     if name == "ceil_mode":
         return "ceil mode" if spec.ceil_mode else "floor mode"
     if name == "ties":
-        return "shared ties" if spec.ties == "split" else "first winner"
+        return "tie sharing" if spec.ties == "split" else "first winner"
     word = "window" if name == "pool_size" else name.replace("_", " ")
     return f"{word} {spell(shortest(getattr(spec, name)))}"
 

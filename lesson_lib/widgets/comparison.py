@@ -84,7 +84,10 @@ def _as_numbers(sides: Sides, backward: bool, whole: bool) -> Scene:
             flags += _flags(scene, [left.dx, right.dx], unequal)
             count = unequal.sum()
             notes.append(f"dx differs in {counted(count, 'cell')}." if count else "dx is the same.")
-        scene.marks, scene.notes = flags, [" ".join(notes)]
+        if flags:
+            notes.append("Cells that differ have a marked corner.")
+        scene.marks = flags
+        scene.notes = [" ".join(notes)]
     starts = [(one.dy if backward else one.y, row, col) for one in sides.diagrams]
     scene.start = next(filter(scene.shows, starts))
     return scene

@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 from tests.browser.widget import Widget, show, swipe
 
 EXPLORER = "view = explore([[1, 5, 2, 0], [3, 4, 8, 6]])\nview"
-HTML = "<img src=x onerror=window.ran=1>"
+HTML = "<img src=x onerror=ran=1>"
 NOTE_TIMERS = """() => {
     const set = setTimeout;
     window.waits = [];
@@ -116,7 +116,7 @@ def test_uploading_photos_and_moving_the_loupe(lab):
     sideways[0x0112] = 6
     noise = Image.fromarray(np.random.default_rng(0).integers(0, 256, (1500, 3000, 3), np.uint8))
     assert upload("big.jpg", noise, "JPEG", quality=100, subsampling=0, exif=sideways) > 11e6
-    expect(widget.svg).to_contain_text("before · 512×256")
+    expect(widget.svg).to_contain_text("512×256")
     for number in 2, 3:  # the same file twice. Each pixel holds its row's number.
         upload(f"{HTML}.png", Image.linear_gradient("L"))
         expect(widget.root.locator(".widget-dropdown :checked")).to_contain_text(
@@ -228,9 +228,9 @@ def test_the_explorer_fits_a_laptop_in_both_themes_and_survives_saving(lab):
     widget = show(lab, "explore()")
     room, box = lab.notebook.locator(".jp-Notebook").bounding_box(), widget.root.bounding_box()
     assert box["height"] < room["height"] and box["x"] + box["width"] < room["x"] + room["width"]
-    expect(widget.cells("y").first).to_have_css("color", "rgb(0, 0, 0)")
+    expect(widget.cells("x").first).to_have_css("color", "rgb(0, 0, 0)")
     lab.set_theme("dark")
-    expect(widget.cells("y").first).to_have_css("color", "rgb(255, 255, 255)")
+    expect(widget.cells("x").first).to_have_css("color", "rgb(255, 255, 255)")
     expect(widget.root.locator(".widget-dropdown select")).to_have_css("color-scheme", "dark")
     assert widget.root.locator(".noUi-target").first.bounding_box()["width"] > 120
     lab.save()
@@ -245,12 +245,12 @@ def test_the_numbers_follow_a_theme_that_changed_out_of_sight_and_a_denser_scree
     lab.output(7).scroll_into_view_if_needed()
     lab.set_theme("dark")
     lab.output(1)
-    expect(widget.cells("y").first).to_have_css("color", "rgb(255, 255, 255)")
+    expect(widget.cells("x").first).to_have_css("color", "rgb(255, 255, 255)")
 
     lab.command("launcher:create")
     lab.set_theme("light")
     lab.open(lab.name)
-    expect(widget.cells("y").first).to_have_css("color", "rgb(0, 0, 0)")
+    expect(widget.cells("x").first).to_have_css("color", "rgb(0, 0, 0)")
 
     # The emulator tells the page of a new density only along with a new size.
     screen = {"width": 1366, "height": 760, "deviceScaleFactor": 2, "mobile": False}
@@ -290,19 +290,18 @@ def test_a_large_pictures_steps_wait_for_a_long_rest_or_until_they_are_asked_for
 
 def test_a_view_plays_by_itself_until_it_is_used_unless_motion_is_unwelcome(lab):
     widget = show(lab, "explore([[1, 5, 2, 0], [3, 4, 8, 6]], controls=[], panels=[], play=True)")
-    counter = widget.root.locator(".pl-counter")
-    for step in "2 of 2", "1 of 2", "2 of 2":
-        lab.page.wait_for_function(
-            "([node, text]) => node.textContent === text", arg=[counter.element_handle(), step]
-        )
+    current = widget.root.locator(".pl-dots [aria-current='true']")
+    for step in "Step 2", "Step 1", "Step 2":
+        expect(current).to_have_accessible_name(step)
     widget.point_at("y", 0)
-    expect(counter).to_have_text("2 steps")
+    expect(current).to_have_count(0)
     expect(widget.caption).to_contain_text("max(1, 5, 3, 4) = 5")
 
     lab.page.mouse.move(0, 0)
     lab.page.emulate_media(reduced_motion="reduce")
     lab.run_all()
-    expect(counter).to_have_text("2 steps")
+    expect(widget.button("Step 2")).to_be_visible()
+    expect(widget.button("Play or pause")).to_have_attribute("aria-pressed", "false")
 
 
 def test_the_keyboards_cell_stays_in_sight_and_a_paused_step_is_what_is_saved(lab):

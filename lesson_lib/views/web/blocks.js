@@ -116,7 +116,7 @@ function lines(texts, className, widest, { unit, family }) {
   const widthOf = (text) => measured(text, font);
   const broken = [];
   for (const text of texts.filter(Boolean)) {
-    const [first, ...words] = text.split(/(?<!·) /);
+    const [first, ...words] = text.split(/(?<!·|^\d) /); // a dot or a digit stays with its word
     broken.push(first);
     for (const word of words) {
       const longer = `${broken.at(-1)} ${word}`;

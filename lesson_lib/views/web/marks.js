@@ -23,7 +23,7 @@ export function drawFrames(layer, scene, boxes, before = new Map(), milliseconds
       "data-on": box.name,
     });
     if (box.hue) frame.style.setProperty("--pl-hue", box.hue);
-    if (box.style === "differs") drawFlag(layer, x + width - 7, y + 7);
+    if (box.style === "differs") drawFlag(layer, pixels);
     if (box.style !== "solid") continue;
     let key = box.name;
     while (places.has(key)) key += "+";
@@ -37,12 +37,13 @@ export function drawFrames(layer, scene, boxes, before = new Map(), milliseconds
   return places;
 }
 
-function drawFlag(layer, x, y) {
-  shape(layer, "circle", { cx: x, cy: y, r: 5.5, class: "pl-flag" });
+/** A folded corner, which leaves the number readable. */
+function drawFlag(layer, { x, y, width, height }) {
+  const side = Math.min(0.27 * height, 13);
   shape(layer, "path", {
-    d: `M${x - 3} ${y - 1.3}h6m-6 2.6h6m-1.5 -4.6l-3 6.6`,
-    class: "pl-unequal",
-  }); // ≠
+    d: `M${x + width - 2} ${y + 2}v${side}l${-side} ${-side}z`,
+    class: "pl-flag",
+  });
 }
 
 /** Draw each path, with its chip at the summit. Given time, the chip first travels the whole way. */
