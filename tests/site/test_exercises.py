@@ -131,7 +131,6 @@ def test_hints_the_solution_and_the_keyboard_need_no_python(page, site_url):
 def test_loading_a_download_restores_all_work_and_loses_none(browser, page, site_url, tmp_path):
     lite = Lite(page, site_url)
     lite.open("02_windows.ipynb")
-    expect(page.locator("#filebrowser")).to_be_hidden(timeout=20_000)
     cell = lite.find("def output_length")
     lite.type_in(cell, "# in the notebook")
     lite.wait_until_saved()

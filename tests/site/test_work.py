@@ -123,3 +123,16 @@ def test_a_frame_with_no_storage_offers_the_notebook_in_a_new_tab(page, site_url
     link = page.frame_locator("iframe").get_by_role("link")
     expect(link).to_have_attribute("href", address, **SOON)
     expect(link).to_have_attribute("target", "_blank")
+
+
+def test_the_link_opens_the_notebook_in_a_new_tab_with_the_sidebar_closed(page, site_url):
+    page.set_viewport_size({"width": 390, "height": 844})
+    page.goto(f"{site_url}01_max_pooling.html")
+    with page.expect_popup() as popup:
+        page.get_by_role("link", name="Open as a notebook").click()
+    lite = Lite(popup.value, site_url)
+    lite.wait_for(LESSON)
+    expect(lite.page.locator("#filebrowser")).to_be_hidden()
+    assert lite.notebook.bounding_box()["width"] > 300
+    lite.page.locator(".jp-SideBar [data-id=filebrowser]").click()
+    expect(lite.page.locator("#filebrowser")).to_be_visible()

@@ -27,7 +27,6 @@ export class CodeEditor {
       cm.lineNumbers(),
       cm.history(),
       cm.keymap.of(keys),
-      cm.EditorView.lineWrapping,
       cm.EditorView.contentAttributes.of({ "aria-label": label }),
       cm.EditorView.updateListener.of((update) => update.docChanged && changed()),
       // Whoever arrives by Tab can leave by Tab. It indents only after a click or another key.

@@ -91,12 +91,24 @@
     for (const change of changes) change.connect(() => setTimeout(note));
   }
 
+  /**
+   * On a phone, the list of files leaves the notebook almost no room. JupyterLite opens it several
+   * times while it starts, so it is closed again each time, until the learner does something.
+   */
+  function closeSidebar(shell) {
+    const close = () => shell.leftCollapsed || shell.collapseLeft();
+    shell.layoutModified.connect(close);
+    for (const action of ["pointerdown", "keydown"]) {
+      const stop = () => shell.layoutModified.disconnect(close);
+      addEventListener(action, stop, { capture: true, once: true });
+    }
+  }
+
   function activate(app) {
     tidyWhenSaving(app.serviceManager.contents);
     showGuessesWhenOpening(app.serviceManager.contents);
     keepPathInAddress(app);
-    // On a phone, the list of files would leave the notebook almost no room.
-    if (OPENS_A_NOTEBOOK) app.restored.then(() => app.shell.collapseLeft());
+    if (OPENS_A_NOTEBOOK) closeSidebar(app.shell);
     app.docRegistry.addWidgetExtension("Notebook", {
       createNew: (_, context) => void saveEachChange(context),
     });
