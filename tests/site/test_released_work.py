@@ -1,10 +1,11 @@
 """Work that an earlier release of the site kept in a browser is still there."""
 
 import json
-from pathlib import Path
 
-# The browser's whole IndexedDB, after typing one line in the first notebook.
-KEPT = json.loads((Path(__file__).parents[1] / "samples/f270311/browser_storage.json").read_bytes())
+import pytest
+
+from tests.promises.release import SAMPLES
+
 RESTORE = """({name, version, stores}) => new Promise((resolve, reject) => {
   const opening = indexedDB.open(name, version);
   opening.onupgradeneeded = () => {
@@ -18,11 +19,14 @@ RESTORE = """({name, version, stores}) => new Promise((resolve, reject) => {
 })"""
 
 
-def test_a_notebook_that_was_kept_opens_with_its_work(lite):
-    [(name, file)] = KEPT["stores"]["files"].items()
+@pytest.mark.parametrize("release", [pytest.param("f270311", marks=pytest.mark.long), "8ae4fe0"])
+def test_a_notebook_that_was_kept_opens_with_its_work(lite, release):
+    """A sample is the browser's whole IndexedDB, after typing in one notebook."""
+    kept = json.loads((SAMPLES / release / "browser_storage.json").read_bytes())
+    [(name, file)] = kept["stores"]["files"].items()
     lite.page.goto(f"{lite.url}lite/jupyter-lite.json")  # any file of the site that runs no script
-    lite.page.evaluate(RESTORE, KEPT)
+    lite.page.evaluate(RESTORE, kept)
     lite.open(name)
     sources = [cell["source"] for cell in lite.cells()]
-    assert "# my work" in sources
+    assert any(source.startswith("# my work") for source in sources)
     assert sources == ["".join(cell["source"]) for cell in file["content"]["cells"]]
