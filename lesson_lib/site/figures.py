@@ -43,7 +43,8 @@ class Figure:
     def act(self, kind: str, value: Any, content: bytes = b"") -> None:
         self.app.autoplay = False
         if kind == "moved":
-            self._move(*value, content)
+            key, moved_to = value
+            self._move(key, moved_to, content)
         elif kind == "edited":
             self.app.edit(tuple(value["spot"]), value["text"])
         elif kind == "picked":

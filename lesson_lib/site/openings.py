@@ -6,6 +6,7 @@ This runs under Pyodide, so a figure is live on a page only if it works there.
 import json
 from collections.abc import Sequence
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -94,19 +95,23 @@ def _record_named(recorder: Recorder, moves: Sequence[str], task: Task) -> None:
 
 def _requests(words: str, state: State) -> list[Message]:
     """`words` is like "window=5", or is written on an option, a check box or a button."""
-    label, _, number = words.partition("=")
-    for bar in state.reply["bars"]:
-        for control in bar:
-            if words in control["options"]:
-                values = [words]
-            elif control["label"] != label:
-                continue
-            elif control["kind"] == "slider":  # it passes each value on its way
-                step = 1 if int(number) > control["value"] else -1
-                values = list(range(control["value"] + step, int(number) + step, step))
-            elif control["kind"] == "button":
-                values = [None]
-            else:
-                values = [not control["value"]]
+    for control in chain(*state.reply["bars"]):
+        values = _values_meant(words, control)
+        if values is not None:
             return [{"kind": "moved", "value": [control["key"], value]} for value in values]
     raise ValueError(f"no control matches “{words}”.")
+
+
+def _values_meant(words: str, control: Message) -> Sequence[object] | None:
+    """The values that a control takes on its way, or None if the words are not about it."""
+    label, _, number = words.partition("=")
+    if words in control["options"]:
+        return [words]
+    if label != control["label"]:
+        return None
+    if control["kind"] == "slider":
+        step = 1 if int(number) > control["value"] else -1
+        return range(control["value"] + step, int(number) + step, step)
+    if control["kind"] == "scale":
+        return [number] if number in control["options"] else None
+    return [None] if control["kind"] == "button" else [not control["value"]]

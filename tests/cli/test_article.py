@@ -84,9 +84,10 @@ def test_a_guess_hides_the_rest_of_its_section_and_of_any_that_holds_an_answer()
 
 
 def test_an_exercise_shows_its_task_and_not_its_verdict():
-    exercise = code("def f(x): ...\ncheck('f', f)", v4.new_output("stream", text="not attempted"))
+    source = "def flat_head(x): ...\ncheck('flat_head', flat_head)"
+    exercise = code(source, v4.new_output("stream", text="not attempted"))
     page = body(prose("Write f."), exercise, prose("Run all", "notebook-only"), openings={})
-    assert "Write f." in page and 'href="lite/lab/index.html?path=01_a.ipynb"' in page
+    assert "Write f." in page and "def flat_head" in page
     assert "not attempted" not in page and "Run all" not in page
     assert 'href="install.html"' in body(exercise)
 
