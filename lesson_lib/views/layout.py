@@ -133,8 +133,9 @@ class Layout:
         """`above` and `body` are the heights of the bands that a line's blocks share."""
         for start, lines in (top, block.above), (top + above + body + 7, block.below):
             self.texts += [((x, start + (row + 0.5) * LINE), one) for row, one in enumerate(lines)]
-        y = top + above + (body - block.body_height) / 2
+        y = top + above
         if isinstance(part := block.item, Part):
+            y += (body - block.body_height) / 2
             width, height = zoom_of(part) * part.width, zoom_of(part) * part.height
             left = x - block.body_width / 2
             self.frames[part.name] = Rectangle(left, y + _reach(part), width, height)

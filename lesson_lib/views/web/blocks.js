@@ -59,7 +59,7 @@ export function columnBlock(column, scene, zoom, room, textWidth) {
   const height = sum(blocks.map((block) => block.height + COLUMN_GAP)) - COLUMN_GAP;
   const block = titled(
     above,
-    { width, height, place },
+    { width, height, place, startsAtTop: true },
     footerLines(column.footer, widest, room),
     room,
   );
@@ -76,7 +76,8 @@ function titled(above, body, below, room, highlighted = false) {
   const place = (left, top, page, bands = own) => {
     const x = left + width / 2;
     const bottom = top + bands.above + bands.body;
-    body.place(x - body.width / 2, top + bands.above + (bands.body - body.height) / 2, page);
+    const slack = body.startsAtTop ? 0 : (bands.body - body.height) / 2;
+    body.place(x - body.width / 2, top + bands.above + slack, page);
     for (const [row, text] of above.entries())
       page.texts.push({ ...text, x, y: top + (row + 0.5) * line });
     for (const [row, text] of below.entries())
