@@ -112,6 +112,6 @@ def _values_meant(words: str, control: Message) -> Sequence[object] | None:
     if control["kind"] == "slider":
         step = 1 if int(number) > control["value"] else -1
         return range(control["value"] + step, int(number) + step, step)
-    if control["kind"] == "scale":
+    if control["options"]:
         return [number] if number in control["options"] else None
     return [None] if control["kind"] == "button" else [not control["value"]]
