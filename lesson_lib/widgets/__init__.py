@@ -4,6 +4,7 @@ from lesson_lib.widgets.comparison import compare_specs
 from lesson_lib.widgets.coverage import explore_coverage
 from lesson_lib.widgets.dispatch import explore_dispatch
 from lesson_lib.widgets.explorer import explore
+from lesson_lib.widgets.formulations import explore_formulations
 from lesson_lib.widgets.im2col import explore_im2col
 from lesson_lib.widgets.loops import explore_loops
 from lesson_lib.widgets.model import explore_model
@@ -23,6 +24,7 @@ __all__ = [
     "explore",
     "explore_coverage",
     "explore_dispatch",
+    "explore_formulations",
     "explore_im2col",
     "explore_loops",
     "explore_model",

@@ -12,6 +12,7 @@ OF_ONE_POOLING = [
     widgets.explore,
     widgets.explore_coverage,
     widgets.explore_dispatch,
+    widgets.explore_formulations,
     widgets.explore_im2col,
     widgets.explore_loops,
 ]

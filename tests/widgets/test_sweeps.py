@@ -24,6 +24,7 @@ VIEWS = {
     "batch": lambda: widgets.explore(RNG.normal(size=(2, 3, 4, 5))),
     "heat map": lambda: widgets.explore(RNG.normal(size=(70, 90)), PoolSpec("max", 3, 2, 1)),
     "coverage": lambda: widgets.explore_coverage(X),
+    "formulations": widgets.explore_formulations,
     "im2col": widgets.explore_im2col,
     "loops": widgets.explore_loops,
     "dispatch": widgets.explore_dispatch,
@@ -54,7 +55,8 @@ def test_pooling_views_show_the_librarys_numbers_or_a_reason(name):
             assert str(reason).partition(" Use ")[0] in sent["problem"]
             continue
         if sent["problem"]:
-            assert name in ("im2col", "loops", "coverage") and " Set " in sent["problem"]
+            assert name in ("formulations", "im2col", "loops", "coverage")
+            assert " Set " in sent["problem"]
             continue
         plane = view._app.inputs.index
         for part, values in library(view.x, spec, view.dy).items():
@@ -170,7 +172,8 @@ def refuse(self, compiled): raise SystemExit(f"compiled {self}")
 add = numba.core.dispatcher.Dispatcher.add_overload
 for make in (
     lambda: widgets.explore_photo("text"), lambda: widgets.explore(np.ones((70, 70), "f4")),
-    widgets.explore_dispatch, widgets.explore_loops, widgets.explore_shift, None,
+    widgets.explore_formulations, widgets.explore_dispatch, widgets.explore_loops,
+    widgets.explore_shift, None,
 ):
     numba.core.dispatcher.Dispatcher.add_overload = refuse
     list(sweep(views[-1]))
