@@ -76,7 +76,7 @@ def systems_at_one_stride():
 
 @pytest.mark.parametrize(
     "make",
-    [lambda: widgets.compare_specs(X, PoolSpec(), PoolSpec("avg")), systems_at_one_stride],
+    [lambda: widgets.compare_specs(X, PoolSpec(), PoolSpec(stride=1)), systems_at_one_stride],
 )
 def test_comparisons_light_exactly_the_cells_that_differ(make):
     view, lit = make(), 0
@@ -91,7 +91,8 @@ def test_comparisons_light_exactly_the_cells_that_differ(make):
         assert_shows(sent["parts"]["y B"], second)
         if first.shape == second.shape:
             marked = [mark[1:3] for mark in sent["marks"] if mark[::5] == ["y A", "differs"]]
-            assert marked == np.argwhere(~np.isclose(first, second)).tolist()
+            same_mode = view.specs[0].mode == view.specs[1].mode  # two modes are not marked
+            assert marked == np.argwhere(~np.isclose(first, second) & same_mode).tolist()
             lit += len(marked)
     assert lit
 
@@ -108,7 +109,7 @@ def test_the_stack_dots_the_cells_that_get_gradient():
         for layer in reversed(layers):
             gradient = layer.backward(gradient)
         dots = np.reshape(sent["parts"]["level 0"]["texts"], gradient.shape) == "•"
-        _, top, left, bottom, right, _ = sent["marks"][0]
+        top, left, bottom, right = sent["marks"][0][1:5]
         assert dots[top : bottom + 1, left : right + 1].sum() == dots.sum() > 0
         if all(spec.mode == "avg" for spec in view.specs) or view.specs[0].mode == "max":
             assert np.array_equal(dots, gradient != 0)  # after an average, rounding breaks ties
