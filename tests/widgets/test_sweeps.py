@@ -76,7 +76,10 @@ def systems_at_one_stride():
 
 @pytest.mark.parametrize(
     "make",
-    [lambda: widgets.compare_specs(X, PoolSpec(), PoolSpec(stride=1)), systems_at_one_stride],
+    [
+        lambda: widgets.compare_specs(X, PoolSpec("avg"), PoolSpec("avg", divisor=3)),
+        systems_at_one_stride,
+    ],
 )
 def test_comparisons_light_exactly_the_cells_that_differ(make):
     view, lit = make(), 0
