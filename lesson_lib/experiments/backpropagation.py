@@ -24,7 +24,7 @@ class Forward:
     def __init__(self, net: ResNet, maps: Array, pool: PoolSpec) -> None:
         self.net = net
         self.maps = maps
-        self.pooling = DispatchPool(replace(pool, layout="NCHW"), "numpy")
+        self.pool = replace(pool, layout="NCHW")
         self.average = DispatchPool(GLOBAL_AVERAGE, "numpy")
         self.activations: list[tuple[Array, Array, Array]] = []  # of each block so far
         self.means: Array = np.empty(0)
@@ -35,7 +35,10 @@ class Forward:
 
     def step(self) -> None:
         index = len(self.activations)
-        x = self.output_of(index - 1) if index else self.pooling.forward(self.maps)
+        if index == 0:
+            x = DispatchPool(self.pool, "numpy").forward(self.maps, training=False)
+        else:
+            x = self.output_of(index - 1)
         x, hidden, y = self.net.blocks[index].activations(x)
         if index == len(self.net.blocks) - 1:
             self.means = self.average.forward(y).ravel()
@@ -44,6 +47,13 @@ class Forward:
     def output_of(self, block: int) -> Array:
         _, _, y = self.activations[block]
         return y
+
+    @cached_property
+    def pooling(self) -> DispatchPool:
+        """The first pooling, ready to go backward. An answer does not wait for its winners."""
+        layer = DispatchPool(self.pool, "numpy")
+        layer.forward(self.maps)
+        return layer
 
     @cached_property
     def probabilities(self) -> Array:

@@ -17,10 +17,11 @@ WATCH = """view => {
         const times = [];
         const note = (event) => { start ??= event.timeStamp; };
         for (const kind of ["keydown", "click"]) addEventListener(kind, note, true);
-        const stale = (part) => view.querySelector(`g[data-part="${part}"]`).textContent.includes("out of date");
+        const hasDots = () => !!view.querySelector('g[data-part="dx"] circle');
+        const stale = () => !view.querySelector('g[data-part="classes"]').textContent.includes("%");
         new MutationObserver((_, observer) => {
-            wasStale ||= stale("classes");
-            const reached = [wasStale, wasStale && !stale("classes"), wasStale && !stale("dx map")];
+            wasStale ||= stale();
+            const reached = [wasStale, wasStale && !stale(), wasStale && hasDots()];
             if (reached[2]) observer.disconnect();
             requestAnimationFrame(() => setTimeout(() => {
                 reached.forEach((yes, at) => { if (yes) times[at] ??= (performance.now() - start) / 1000; });
@@ -41,7 +42,9 @@ def timed(view, action):
 
 def report(place, view):
     """Every setting is new to the view, which remembers its last few answers."""
-    view.get_by_text("of cells get a gradient").wait_for()
+    view.get_by_text("gradient at the photo").wait_for()
+    view.get_by_text("More").click()
+    view.get_by_text("shift", exact=True).wait_for()
     window, _, _, shift, *_ = view.locator(".noUi-handle, input[type=range]").all()
     average, none = (view.get_by_role("button", name=name) for name in ("average", "no pooling"))
     larger, smaller = (lambda: window.press("ArrowRight")), (lambda: window.press("ArrowLeft"))
@@ -70,8 +73,11 @@ def on_page(page, url):
     page.goto(f"{url}{LESSON}.html")
     page.evaluate("document.querySelectorAll('.skip').forEach((skip) => skip.open = true)")
     view = page.locator("figure.app").last
+    view.get_by_role("button", name="no pooling").click()
     view.get_by_role("button", name="Download the network").click()
     view.get_by_text("gradient at the photo").wait_for()
+    view.get_by_role("button", name="max", exact=True).click()
+    view.get_by_text("18% of cells").wait_for()
     return view
 
 

@@ -1,7 +1,7 @@
 """The whole of ResNet-18 on one line: each stage with its maps, shape, field and parameters."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -49,12 +49,8 @@ class Stem:
         return place_windows(self.spec, *self.maps.shape[1:])
 
     @cached_property
-    def layer(self) -> DispatchPool:
-        return DispatchPool(replace(self.spec, layout="NCHW"), "numpy")
-
-    @cached_property
     def pooled(self) -> Array:
-        return self.layer.forward(self.maps)
+        return DispatchPool(self.spec, "numpy").forward(self.maps, training=False)
 
     @property
     def pooling_name(self) -> str:

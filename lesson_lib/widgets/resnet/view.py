@@ -105,7 +105,7 @@ class ResNetView:
     def bars(self) -> list[list[Control]]:
         more = self.sizes.opener
         main = [self.menu, self.mode, self.backward, more]
-        if not self.weights.net and not self._stored():
+        if not self.weights.net and not self._stored(self._request()):
             self.button.enabled = self.weights.downloaded is None
             self.button.label = "Try again" if self.weights.problem else DOWNLOAD
             main.append(self.button)
@@ -116,16 +116,17 @@ class ResNetView:
         return [main, [*sliders, self.shift, self.channel, self.upload] if more.value else []]
 
     def scene(self) -> Scene:
-        self._refuse_slow_pooling()
-        stored = self._stored()
-        answer, gradient = stored or self._computed()
+        request = self._request()
+        _refuse_slow_pooling(request.spec)
+        stored = self._stored(request)
+        answer, gradient = stored or self._computed(request)
         if answer or not self.weights.net:  # else the last one stays, until the next is computed
             self._answer = answer
         if gradient or not self.weights.net:
             self._gradient = gradient
         photo, maps = self._first_layer(self.shift.value)
         scene = Drawing(
-            line.Stem(photo, few(maps, self.channel.value), self.spec),
+            line.Stem(photo, few(maps, request.channel), request.spec),
             self.channel.value,
             (round(self.row.value), round(self.col.value)),
             self.backward.value,
@@ -136,7 +137,7 @@ class ResNetView:
         ).scene()
         if not answer or (self.backward.value and not gradient):
             scene.caption = self._status()
-        elif self.spec != AS_TRAINED or self.shift.value:
+        elif request.spec != AS_TRAINED or request.shift:
             before = f"With the trained pooling and no shift: {answer.followed}."
             scene.notes = [before, *scene.notes]
         if stored:
@@ -154,10 +155,11 @@ class ResNetView:
 
     def next_step(self) -> Step | None:
         with suppress(ValueError):  # the scene says why these settings cannot work
-            self._refuse_slow_pooling()
+            request = self._request()
+            _refuse_slow_pooling(request.spec)
             if passes := self._passes():
-                return passes.next_step(self._request())
-            if not self._stored() or self.weights.downloaded is not None:
+                return passes.next_step(request)
+            if not self._stored(request) or self.weights.downloaded is not None:
                 return self.weights.next_step()
         return None
 
@@ -170,9 +172,8 @@ class ResNetView:
             self.spec, self.shift.value, self.label.value, self.channel.value, self.backward.value
         )
 
-    def _stored(self) -> tuple[Answer, Gradient] | None:
+    def _stored(self, request: Request) -> tuple[Answer, Gradient] | None:
         """Until there is a network, stored results serve the settings that they are for."""
-        request = self._request()
         if self.weights.net or self.menu.value not in BUNDLED or request.shift:
             return None
         if request.spec not in POOLINGS.values():
@@ -182,9 +183,9 @@ class ResNetView:
         answer, gradient = read_results(self.menu.value, request.spec.mode)
         return (answer, gradient) if request.label in (None, answer.followed.label) else None
 
-    def _computed(self) -> tuple[Answer | None, Gradient | None]:
+    def _computed(self, request: Request) -> tuple[Answer | None, Gradient | None]:
         if passes := self._passes():
-            return passes.answer(self._request()), passes.gradient(self._request())
+            return passes.answer(request), passes.gradient(request)
         return None, None
 
     def _status(self) -> str:
@@ -193,14 +194,6 @@ class ResNetView:
         if self.weights.downloaded is not None:
             return f"Downloading the network: {self.weights.downloaded:.0%}"
         return "These settings need the whole network. Download it to see the result."
-
-    def _refuse_slow_pooling(self) -> None:
-        placed = place_windows(self.spec, MAP_SIDE, MAP_SIDE)
-        if placed.rows.count * placed.cols.count > MOST_CELLS or taps_in(placed) > MOST_TAPS:
-            raise ValueError(
-                f"it reads {taps_in(placed):,} cells and gives {size(placed.output_shape)} in "
-                "each of 64 maps, so the network would take too long."
-            )
 
     def _open(self, image: Source) -> None:
         if isinstance(image, str) and image in BUNDLED:
@@ -240,6 +233,15 @@ class ResNetView:
     def _maps_after(self, shift: int) -> Array:
         _, maps = self._first_layer(shift)
         return maps.astype(self._precision, copy=False)
+
+
+def _refuse_slow_pooling(spec: PoolSpec) -> None:
+    placed = place_windows(spec, MAP_SIDE, MAP_SIDE)
+    if placed.rows.count * placed.cols.count > MOST_CELLS or taps_in(placed) > MOST_TAPS:
+        raise ValueError(
+            f"it reads {taps_in(placed):,} cells and gives {size(placed.output_shape)} in "
+            "each of 64 maps, so the network would take too long."
+        )
 
 
 def explore_resnet(

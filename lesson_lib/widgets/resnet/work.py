@@ -13,7 +13,7 @@ from lesson_lib.experiments.resnet import AS_TRAINED, IN_BROWSER, ResNet
 from lesson_lib.experiments.resnet_results import Answer, Gradient, answer_of, gradient_of
 from lesson_lib.widgets.shared.app import Step
 
-LONGEST_STEP = 0.4  # seconds, after which the controls are heard again
+LONGEST_STEP = 0.5  # seconds, after which the controls are heard again
 
 
 class Weights:

@@ -17,5 +17,5 @@ class ReturnToTop(Scripted):
 
 
 def return_to_top() -> ReturnToTop:
-    """Scroll to the first cell of the notebook, when this cell's output is first seen."""
+    """Scroll to the first cell of the notebook, if this cell is in view when it runs."""
     return ReturnToTop()
