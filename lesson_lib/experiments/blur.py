@@ -19,7 +19,8 @@ def circular_pool(x: ArrayLike, method: str) -> Array:
     >>> circular_pool([0, 0, 1, 1, 0, 0, 1, 1], "max-blur")
     array([0.5, 1. , 0.5, 1. ])
     """
-    x, method = as_numbers(x, "x").astype(float), word("method", method, METHODS)
+    x = as_numbers(x, "x").astype(float)
+    method = word("method", method, METHODS)
     dense = _at_every_position(np.atleast_2d(x), "avg" if method == "average" else "max")
     if method == "max-blur":  # two averages of 2 make a 1-2-1 blur, which the roll centres
         dense = _at_every_position(_at_every_position(dense, "avg"), "avg")

@@ -35,7 +35,8 @@ class Network:
     def __init__(self, pool: PoolSpec | Pooling, classes: int, seed: int = 0) -> None:
         self.pool = FORMULATIONS["dispatch"](pool) if isinstance(pool, PoolSpec) else pool
         blank = np.zeros((1, FILTERS, MAP_SIZE, MAP_SIZE), np.float32)
-        features, taps = np.size(self.pool.forward(blank, training=True)), FILTER_SIZE**2
+        features = np.size(self.pool.forward(blank, training=True))
+        taps = FILTER_SIZE**2
         random = np.random.default_rng(seed)
         filters = random.standard_normal((FILTERS, taps), np.float32) * (2 / taps) ** 0.5
         self.weights: dict[str, Array] = {
@@ -53,7 +54,7 @@ class Network:
         self._maps = np.maximum(convolved, 0).reshape(-1, FILTERS, MAP_SIZE, MAP_SIZE)
         self._pooled = np.asarray(self.pool.forward(self._maps, training=True))
         self._features = self._pooled.reshape(len(images), -1)
-        # A matrix product. `@` would start threads here, which crawl on a busy machine.
+        # A matrix product. `@` would start threads here, which are slow on a busy machine.
         scores = np.einsum("kf,nf->nk", self.weights["linear"], self._features)
         return scores + self.weights["bias"]
 

@@ -31,14 +31,22 @@ def receptive_fields(specs: Sequence[PoolSpec], side: int) -> list[Field]:
     >>> receptive_fields([conv(3), PoolSpec("max", 2), conv(3)], 32)[-1]
     Field(size=8, stride=2, padding=3)
     """
-    fields, shape = [Field()], (side, side)
+    fields = [Field()]
+    shape = side, side
     for spec in specs:
         if spec.output_size is not None:
             raise ValueError(f"{spec!r} has no single window size. Use pool_size and stride.")
-        placed, (size, jump, padding) = place_windows(spec, *shape), fields[-1]
-        rows, shape = placed.rows, placed.output_shape
-        grown = size + (rows.extent - 1) * jump
-        fields.append(Field(grown, jump * rows.stride, padding + rows.before * jump))
+        placed = place_windows(spec, *shape)
+        rows = placed.rows
+        last = fields[-1]
+        fields.append(
+            Field(
+                size=last.size + (rows.extent - 1) * last.stride,
+                stride=last.stride * rows.stride,
+                padding=last.padding + rows.before * last.stride,
+            )
+        )
+        shape = placed.output_shape
     return fields[1:]
 
 

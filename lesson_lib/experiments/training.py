@@ -16,6 +16,8 @@ BATCH = 50
 EPOCHS = 6
 RATE = 0.03
 
+Job = tuple[str, int]  # a layer's name and a seed
+
 
 class Run(NamedTuple):
     network: Network
@@ -67,7 +69,8 @@ def train(pool: PoolSpec | Pooling, task: Task, seed: int = 0, epochs: int = EPO
     >>> run.accuracies[-1] > 0.9
     True
     """
-    network, random = Network(pool, task.classes, seed), np.random.default_rng(seed)
+    network = Network(pool, task.classes, seed)
+    random = np.random.default_rng(seed)
     images, labels = task.train
     accuracies = [accuracy(network, task.test)]
     for epoch in range(fields.whole("epochs", epochs)):
@@ -84,7 +87,7 @@ def compare(
     question: Question,
     seeds: Iterable[int] = range(3),
     epochs: int = EPOCHS,
-    progress: Callable[[Sequence], Iterable] = iter,
+    progress: Callable[[Sequence[Job]], Iterable[Job]] = iter,
 ) -> dict[str, list[Run]]:
     """Train each layer once for each seed. Within a seed, all get the same images and filters.
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -15,7 +14,9 @@ from lesson_lib.exercises.inputs import planes, planes_for_max, read_planes
 
 X = np.array([[1, 3, 2, 0], [6, 4, 9, 5], [7, 2, 1, 4], [0, 3, 2, 1]])
 MAX = PoolSpec("max", 2)
-RED, GREEN, BLACK = (255, 0, 0), (0, 255, 0), (0, 0, 0)
+RED = 255, 0, 0
+GREEN = 0, 255, 0
+BLACK = 0, 0, 0
 
 QUESTIONS = [
     Grid(
@@ -98,10 +99,15 @@ SHARED_CELL = Mistake(
 OUTPUTS_DIFFER = Mistake("The outputs differ", "Each window needs the same maximum in both inputs.")
 
 
-def judge_two_inputs(answer: Any) -> dict[str, Any]:
+def judge_two_inputs(answer: object) -> dict[str, object]:
     first, second = read_planes(answer, count=2, even=True)
     outputs = pooled(first, MAX), pooled(second, MAX)
-    shown = {"first": first, "pools to": outputs[0], "second": second, "which pools to": outputs[1]}
+    shown: dict[str, object] = {
+        "first": first,
+        "pools to": outputs[0],
+        "second": second,
+        "which pools to": outputs[1],
+    }
     if not np.array_equal(*outputs):
         raise Wrong(OUTPUTS_DIFFER, shown)
     if (first == second).any():

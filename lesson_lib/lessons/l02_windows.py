@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import product
-from typing import Any
 
 import numpy as np
 
@@ -84,7 +83,8 @@ def settings() -> Iterator[Case]:
 
 
 def lengths_that_give_7() -> list:
-    size, stride = 5, 3
+    size = 5
+    stride = 3
     shortest = 6 * stride + size
     return list(range(shortest, shortest + stride))
 
@@ -96,13 +96,13 @@ MISSING = Mistake(
 )
 
 
-def judge_lengths(answer: Any) -> dict[str, Any]:
+def judge_lengths(answer: object) -> dict[str, object]:
     given = numbers(list(answer) if isinstance(answer, set | frozenset) else answer)
     if given is None or not 0 < given.size <= 20 or not set(given.flat) <= set(range(1000)):
         raise wrong_form("a list of 1 to 20 whole numbers, each below 1000", answer)
     lengths = sorted({int(n) for n in given.flat})
     counts = [max(0, Axis(n, 5, 3).count) for n in lengths]
-    shown = {"input lengths": lengths, "output lengths": counts}
+    shown: dict[str, object] = {"input lengths": lengths, "output lengths": counts}
     if set(counts) != {7}:
         n, count = next(pair for pair in zip(lengths, counts, strict=True) if pair[1] != 7)
         advice = f"An input of {n} cells gives {count}. {OTHER_COUNT.advice}"
@@ -110,6 +110,14 @@ def judge_lengths(answer: Any) -> dict[str, Any]:
     if lengths != [n for n in range(1000) if Axis(n, 5, 3).count == 7]:
         raise Wrong(MISSING, shown)
     return shown
+
+
+def window_count(n: int, size: int, stride: int, dilation: int) -> int:
+    return Axis(n, size, stride, dilation).count
+
+
+def reads_the_last_cell(n: int, size: int, stride: int, dilation: int) -> bool:
+    return Axis(n, size, stride, dilation).slices[-1].stop == n
 
 
 def window_starts(n: int, size: int, stride: int, dilation: int) -> str:
@@ -133,16 +141,16 @@ EXERCISES = [
             (
                 "the last window ends on the last cell",
                 "cells are left over after the last window",
-            ): (lambda *setting: Axis(*setting).slices[-1].stop == setting[0])
+            ): reads_the_last_cell
         },
         cases=settings,
-        expected=lambda *setting: Axis(*setting).count,
+        expected=window_count,
         working=window_starts,
         mistakes=[
             Mistake(
                 "An off-by-one size",
                 "You counted the steps between windows. There is one more window than steps.",
-                lambda *setting: Axis(*setting).count - 1,
+                lambda *setting: window_count(*setting) - 1,
             ),
             Mistake(
                 "The window's size is ignored",

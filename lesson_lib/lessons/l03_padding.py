@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from itertools import product
-from typing import Any
 
 import numpy as np
 
@@ -89,10 +88,10 @@ ZERO_NEVER_WINS = Mistake(
 )
 
 
-def judge_zero_padding(answer: Any) -> dict[str, Any]:
+def judge_zero_padding(answer: object) -> dict[str, object]:
     x = read_planes(answer, least=1)
     skip, zero = (pooled(x, PoolSpec("max", 3, 1, 1, border=name)) for name in ("skip", "zero"))
-    shown = {"x": x, 'border="skip"': skip, 'border="zero"': zero}
+    shown: dict[str, object] = {"x": x, 'border="skip"': skip, 'border="zero"': zero}
     if np.array_equal(skip, zero):
         raise Wrong(ZERO_NEVER_WINS, shown)
     if x.max() <= 0:
@@ -115,6 +114,20 @@ def settings() -> Iterator[Case]:
 def padding_of(n: int, size: int, stride: int) -> tuple[int, int]:
     rows = place_windows(PoolSpec("max", size, stride, "same"), n, n).rows
     return rows.before, rows.after
+
+
+def total_is_odd(n: int, size: int, stride: int) -> bool:
+    before, after = padding_of(n, size, stride)
+    return before != after
+
+
+def needs_padding(n: int, size: int, stride: int) -> bool:
+    return padding_of(n, size, stride) != (0, 0)
+
+
+def equal_sides(n: int, size: int, stride: int) -> tuple[int, int]:
+    before, _ = padding_of(n, size, stride)
+    return before, before
 
 
 def cells_needed(n: int, size: int, stride: int) -> str:
@@ -149,10 +162,8 @@ EXERCISES = [
         ],
         parts=("padding before", "padding after"),
         traits={
-            ("the total padding is odd", "the total padding is even"): lambda *s: (
-                sum(padding_of(*s)) % 2
-            ),
-            ("padding is needed", "no padding is needed"): lambda *s: sum(padding_of(*s)),
+            ("the total padding is odd", "the total padding is even"): total_is_odd,
+            ("padding is needed", "no padding is needed"): needs_padding,
         },
         cases=settings,
         expected=padding_of,
@@ -161,7 +172,7 @@ EXERCISES = [
             Mistake(
                 "The odd cell is lost",
                 "The sides can differ. If the total is odd, the extra cell goes after the input.",
-                lambda *setting: padding_of(*setting)[:1] * 2,
+                equal_sides,
             ),
         ],
     ),

@@ -20,7 +20,8 @@ def positive_in_16() -> int:
 
 
 def order_matters(mode: str) -> bool:
-    x, spec = np.random.default_rng(0).normal(size=(20, 20)), PoolSpec(mode, 2)
+    x = np.random.default_rng(0).normal(size=(20, 20))
+    spec = PoolSpec(mode, 2)
     return not np.allclose(pool2d(np.maximum(x, 0), spec), np.maximum(pool2d(x, spec), 0))
 
 

@@ -11,7 +11,8 @@ from lesson_lib.exercises.guessing.question import Choice, Grid, Number, Option,
 from lesson_lib.exercises.imitations import routed
 from lesson_lib.exercises.inputs import gradient, planes_for_max
 
-WINDOW, DY = np.array([[1, 3], [6, 4]]), [[10]]
+WINDOW = np.array([[1, 3], [6, 4]])
+DY = [[10]]
 
 
 def pool_and_unpool() -> np.ndarray:
@@ -77,7 +78,8 @@ max_spec = partial(PoolSpec, "max")
 def max_backward(x: np.ndarray, dy: np.ndarray, size: int) -> np.ndarray:
     dx = np.zeros(x.shape)
     for i, j in np.ndindex(dy.shape):
-        top, left = i * size, j * size
+        top = i * size
+        left = j * size
         window = x[top : top + size, left : left + size]
         row, col = np.unravel_index(window.argmax(), window.shape)
         dx[top + row, left + col] += dy[i, j]
@@ -100,7 +102,8 @@ def in_first_window(x: np.ndarray, dy: np.ndarray, size: int) -> np.ndarray:
 def average_backward(dy: np.ndarray, shape: tuple, size: int) -> np.ndarray:
     dx = np.zeros(shape)
     for i, j in np.ndindex(dy.shape):
-        top, left = i * size, j * size
+        top = i * size
+        left = j * size
         dx[top : top + size, left : left + size] += dy[i, j] / size**2
     return dx
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from functools import partial
-from typing import Any
 
 import numpy as np
 
@@ -14,7 +13,8 @@ from lesson_lib.exercises.imitations import routed
 from lesson_lib.exercises.inputs import gradient, planes_for_max, read_planes
 from lesson_lib.formulations.dispatch import DispatchPool
 
-PEAK, DY = [[1, 2, 1], [3, 9, 2], [0, 1, 4]], [[3, 7], [-1, 2]]
+PEAK = [[1, 2, 1], [3, 9, 2], [0, 1, 4]]
+DY = [[3, 7], [-1, 2]]
 NEGATIVE = np.array([[-3, -1], [-2, -5]])
 
 
@@ -29,7 +29,7 @@ def ties_are_common() -> list[bool]:
 
 def gradient_before_relu(ties: str) -> np.ndarray:
     dx = trace(np.maximum(NEGATIVE, 0), PoolSpec("max", 2, ties=ties), [[8]]).dx
-    return (dx * (NEGATIVE > 0)).ravel()
+    return np.where(NEGATIVE > 0, dx, 0).ravel()
 
 
 QUESTIONS = [
@@ -94,7 +94,8 @@ max_spec = partial(PoolSpec, "max")
 def faulty_backward(x: np.ndarray, dy: np.ndarray, size: int, stride: int) -> np.ndarray:
     dx = np.zeros(x.shape)
     for i, j in np.ndindex(dy.shape):
-        top, left = i * stride, j * stride
+        top = i * stride
+        left = j * stride
         window = x[top : top + size, left : left + size]
         row, col = divmod(window.argmax(), size)
         dx[top + row, left + col] = dy[i, j]
@@ -104,7 +105,8 @@ def faulty_backward(x: np.ndarray, dy: np.ndarray, size: int, stride: int) -> np
 def overlapping_backward(x: np.ndarray, dy: np.ndarray, size: int, stride: int) -> np.ndarray:
     dx = np.zeros(x.shape)
     for i, j in np.ndindex(dy.shape):
-        top, left = i * stride, j * stride
+        top = i * stride
+        left = j * stride
         window = x[top : top + size, left : left + size]
         row, col = divmod(window.argmax(), size)
         dx[top + row, left + col] += dy[i, j]  # a cell can win several windows
@@ -129,10 +131,11 @@ NO_KINK = Mistake(
 )
 
 
-def judge_kink(answer: Any) -> dict[str, Any]:
-    x, spec = read_planes(answer), max_spec(2)
+def judge_kink(answer: object) -> dict[str, object]:
+    x = read_planes(answer)
+    spec = max_spec(2)
     result = check_gradient(DispatchPool(spec, "numpy"), x, np.ones(spec.output_shape(x.shape)))
-    shown = {
+    shown: dict[str, object] = {
         "x": x,
         "dx by backward": result.analytic,
         "dx by measuring": result.numerical.round(4),
@@ -155,9 +158,9 @@ EXERCISES = [
         ],
         own_work=True,
         integers="x",
-        pooling=lambda x, dy, *rest: max_spec(*rest),
+        pooling=lambda x, dy, size, stride: max_spec(size, stride),
         cases=overlaps,
-        expected=lambda x, dy, *rest: routed(x, dy, max_spec(*rest)),
+        expected=lambda x, dy, size, stride: routed(x, dy, max_spec(size, stride)),
     ),
     Example(
         solution=fail_gradient_check,

@@ -1,6 +1,6 @@
 """Lesson 13: what a deep unit sees."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import count, islice, product
 
 import numpy as np
@@ -72,29 +72,35 @@ QUESTIONS = [
 
 
 LAYERS = (2, 2), (3, 1), (3, 2), (2, 3)
-TRAITS = {
-    ("there is one layer", "there are several layers"): lambda *case: len(case[-1]) == 1,
-    ("there are more than two layers", "there are one or two layers"): lambda *case: (
-        len(case[-1]) > 2
+Layers = list[tuple[int, int]]  # each one's size and stride
+TRAITS_OF_LAYERS: dict[tuple[str, str], Callable[[Layers], bool]] = {
+    ("there is one layer", "there are several layers"): lambda layers: len(layers) == 1,
+    ("there are more than two layers", "there are one or two layers"): lambda layers: (
+        len(layers) > 2
     ),
-    ("every stride is 1", "some stride is above 1"): lambda *case: all(
-        stride == 1 for _, stride in case[-1]
+    ("every stride is 1", "some stride is above 1"): lambda layers: all(
+        stride == 1 for _, stride in layers
     ),
     (
         "every stride before the last layer is 1",
         "a stride before the last layer is above 1",
-    ): lambda *case: all(stride == 1 for _, stride in case[-1][:-1]),
-    ("some layer's windows overlap", "no windows overlap"): lambda *case: any(
-        stride < size for size, stride in case[-1]
+    ): lambda layers: all(stride == 1 for _, stride in layers[:-1]),
+    ("some layer's windows overlap", "no windows overlap"): lambda layers: any(
+        stride < size for size, stride in layers
     ),
-    ("each stride equals its size", "some stride differs from its size"): lambda *case: all(
-        stride == size for size, stride in case[-1]
+    ("each stride equals its size", "some stride differs from its size"): lambda layers: all(
+        stride == size for size, stride in layers
     ),
 }
 
 
+def ignoring_n(trait: Callable[[Layers], bool]) -> Callable[[int, Layers], bool]:
+    return lambda n, layers: trait(layers)
+
+
 def receptive_field(layers: list) -> int:
-    field, jump = 1, 1  # jump: the distance in input cells between neighbouring units
+    field = 1
+    jump = 1  # the distance in input cells between neighbouring units
     for size, stride in layers:
         field += (size - 1) * jump
         jump *= stride
@@ -113,7 +119,8 @@ def followed_back(n: int, layers: list, mode: str = "avg", outputs: int | None =
         dy = np.zeros(n)
         dy[:outputs] = 1
         return dy
-    (size, stride), x = layers[0], np.zeros((1, n))
+    size, stride = layers[0]
+    x = np.zeros((1, n))
     spec = PoolSpec(mode, (1, size), (1, stride))
     dy = followed_back(pooled(x, spec).size, layers[1:], mode, outputs)
     return routed(x, dy[None], spec)[0]
@@ -131,7 +138,8 @@ def field_of(layers: list) -> int:
 
 
 def first_unit_gradient(n: int, layers: list) -> np.ndarray:
-    x, inputs = np.zeros((1, n)), []
+    x = np.zeros((1, n))
+    inputs = []
     specs = [PoolSpec("avg", (1, size), (1, stride)) for size, stride in layers]
     for spec in specs:
         inputs.append(x)
@@ -174,7 +182,7 @@ EXERCISES = [
             "at 1.",
             "Each layer adds `(size - 1) * jump` to the field. Then multiply `jump` by its stride.",
         ],
-        traits=TRAITS,
+        traits=TRAITS_OF_LAYERS,
         cases=stacks,
         expected=field_of,
         working=fields_by_layer,
@@ -205,7 +213,7 @@ EXERCISES = [
             "Set `dy` to 1 at the first output and 0 elsewhere. Going back, "
             "`trace(x, spec, dy).dx` is the `dy` of the layer before.",
         ],
-        traits=TRAITS,
+        traits={words: ignoring_n(trait) for words, trait in TRAITS_OF_LAYERS.items()},
         cases=signals,
         expected=followed_back,
         working=shares_by_layer,

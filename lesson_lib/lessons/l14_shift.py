@@ -1,9 +1,8 @@
 """Lesson 14: shifts and blurs, on circular signals."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import product
-from typing import Any
 
 import numpy as np
 
@@ -93,13 +92,18 @@ SOME_STAY = Mistake(
 )
 
 
-def judge_signal(answer: Any) -> dict[str, Any]:
+def judge_signal(answer: object) -> dict[str, object]:
     signal = numbers(answer)
     if signal is None or signal.shape not in ((8,), (1, 8)) or not set(signal.flat) <= {0, 1}:
         raise wrong_form("a list of 8 numbers, each 0 or 1", answer)
-    signal, shifted = signal.reshape(8), np.roll(signal.reshape(8), 1)
-    before, after = slide(signal, "max")[::2], slide(shifted, "max")[::2]
-    shown = {"signal, and shifted": [signal, shifted], "each pools to": [before, after]}
+    signal = signal.reshape(8)
+    shifted = np.roll(signal, 1)
+    before = slide(signal, "max")[::2]
+    after = slide(shifted, "max")[::2]
+    shown: dict[str, object] = {
+        "signal, and shifted": [signal, shifted],
+        "each pools to": [before, after],
+    }
     if (before == after).any():
         raise Wrong(SOME_STAY, shown)
     return shown
@@ -126,10 +130,16 @@ def blur(signal: np.ndarray) -> np.ndarray:
     return np.roll(slide(slide(signal, "avg"), "avg"), 1)
 
 
-def weighted(*weights: float) -> Any:
-    return lambda cells: (
-        sum(w * np.roll(cells, 1 - at) for at, w in enumerate(weights)) / sum(weights)
-    )
+def weighted(*weights: float) -> Callable[[np.ndarray], np.ndarray]:
+    """A blur of a circular signal. The first weight is for each cell's left neighbour."""
+
+    def blur(cells: np.ndarray) -> np.ndarray:
+        total = np.zeros(cells.shape)
+        for place, weight in enumerate(weights):
+            total += weight * np.roll(cells, 1 - place)
+        return total / sum(weights)
+
+    return blur
 
 
 # The ways to take each step. The right one is first, and needs no words.

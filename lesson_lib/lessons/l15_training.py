@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from functools import partial
-from typing import Any
 
 import numpy as np
 
@@ -17,7 +16,8 @@ from lesson_lib.experiments.digits import Question, which_digit
 from lesson_lib.experiments.training import compare, final_accuracies
 
 CLEAR_DIFFERENCE = 0.07  # more than the seeds usually differ by
-GLOBAL_MAX, NO_POOLING = PoolSpec("max", output_size=1), PoolSpec("max", 1)
+GLOBAL_MAX = PoolSpec("max", output_size=1)
+NO_POOLING = PoolSpec("max", 1)
 
 
 def winner(question: Question, **pools: PoolSpec) -> str:
@@ -139,11 +139,11 @@ STRIDE_FAILS = Mistake(
 )
 
 
-def judge_task(answer: Any) -> dict[str, Any]:
+def judge_task(answer: object) -> dict[str, object]:
     images = read_planes(answer, count=2, even=True)
     specs = {"max": max_spec(2), "average": PoolSpec("avg", 2), "stride": max_spec(1, 2)}
     outputs = {name: pooled(images, spec) for name, spec in specs.items()}
-    shown = {"the two images": images, **outputs}
+    shown: dict[str, object] = {"the two images": images, **outputs}
     if not agree(*outputs["max"]):
         raise Wrong(MAX_TELLS, shown)
     if not agree(*outputs["average"]):

@@ -1,7 +1,6 @@
 """Lesson 17: softmax pooling, and a mean over tokens."""
 
 from collections.abc import Callable, Iterator
-from typing import Any
 
 import numpy as np
 
@@ -15,7 +14,8 @@ from lesson_lib.exercises.inputs import fillings, planes
 from lesson_lib.experiments.network import softmax
 from lesson_lib.phrases import fraction, listed
 
-BEFORE, AFTER = np.array([[0, 0], [0, 4]]), np.array([[1, 0], [0, 4]])
+BEFORE = np.array([[0, 0], [0, 4]])
+AFTER = np.array([[1, 0], [0, 4]])
 
 
 def nearest_filter() -> Array:
@@ -27,9 +27,11 @@ def nearest_filter() -> Array:
 
 
 def layers_of_pairs(cells: int) -> int:
-    row, layers = np.zeros((1, cells)), 0
+    row = np.zeros((1, cells))
+    layers = 0
     while row.size > 1:
-        row, layers = pool2d(row, PoolSpec("max", (1, 2), ceil_mode=True)), layers + 1
+        row = pool2d(row, PoolSpec("max", (1, 2), ceil_mode=True))
+        layers += 1
     return layers
 
 
@@ -137,10 +139,11 @@ EXTREMES = [
 ]
 
 
-def try_extremes(answer: Any) -> str:
+def try_extremes(answer: Callable[[np.ndarray, float], np.ndarray]) -> str:
     for mistake, x, beta in EXTREMES:
         with np.errstate(all="ignore"):
-            expected, y = by_window(np.array(x), beta), answer(np.array(x), beta)
+            expected = by_window(np.array(x), beta)
+            y = answer(np.array(x), beta)
         if not agree(expected, y):
             raise Wrong(mistake, {"x": x, "beta": beta, "expected": expected, "your code gave": y})
     return "It is also correct for scores above 1,000."

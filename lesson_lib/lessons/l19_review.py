@@ -6,7 +6,8 @@ from lesson_lib import PoolSpec, pool2d, trace
 from lesson_lib.exercises.guessing.question import Choice, Grid, Number, Option, Slip
 from lesson_lib.experiments.stack import conv, receptive_fields
 
-ROW, DY = [[2, 7, 1, 4]], [[1, 10, 100]]
+ROW = [[2, 7, 1, 4]]
+DY = [[1, 10, 100]]
 NEGATIVE = [[-3, -1], [-6, -2]]
 
 QUESTIONS = [
