@@ -9,12 +9,14 @@ import numpy as np
 from lesson_lib.core.arrays import Array
 from lesson_lib.phrases import number
 from lesson_lib.views import palette
+from lesson_lib.views.grids import LETTER
 from lesson_lib.views.scene import Label, Part, Point, Scene, Stroke
 
 SIZE = 480, 250
 LEFT, RIGHT, TOP, BOTTOM = 0.13, 0.96, 0.04, 0.83  # the plot's edges, in fractions of the part
 DASHES = ((), (7, 4), (2, 3), (8, 3, 2, 3), (14, 4), (6, 2, 2, 2, 2, 2))  # colour is never alone
-MOST_TICKS, MOST_POINTS = 6, 100_000
+MOST_TICKS = 6
+MOST_POINTS = 100_000
 
 
 @np.errstate(all="ignore")
@@ -33,14 +35,16 @@ def chart_scene(
         raise ValueError(f"a chart takes {MOST_POINTS:,} points. Plot fewer, such as x[::100].")
     positions = np.log2(x.astype(float)) if log_x else x.astype(float)
     x_ends, x_ticks = _axis(positions, whole=log_x or x.dtype.kind in "iu", margin=0)
-    y_ends, y_ticks = _axis(np.hstack([0, 1.0] if percent else [*curves.values()]), False, 0.04)
+    heights = np.array([0.0, 1.0]) if percent else np.hstack(list(curves.values()))
+    y_ends, y_ticks = _axis(heights, whole=False, margin=0.04)
 
     def points(across: Array, up: Array) -> list[Point]:
         left_to_right = np.interp(across[: len(up)], x_ends, (LEFT, RIGHT), np.nan, np.nan).round(4)
         top_to_bottom = np.interp(up, y_ends, (BOTTOM, TOP), np.nan, np.nan).round(4)
         return list(zip(left_to_right.tolist(), top_to_bottom.tolist(), strict=True))
 
-    strokes, labels = [], [Label(((LEFT + RIGHT) / 2, 0.96), xlabel)]
+    strokes = []
+    labels = [Label(((LEFT + RIGHT) / 2, 0.96), xlabel)]
     for tick, (_, y) in zip(y_ticks, points(0 * y_ticks, y_ticks), strict=True):
         strokes.append(Stroke([(LEFT, y), (RIGHT, y)], palette.NEUTRAL, 0.3))
         labels.append(Label((LEFT - 0.015, y), f"{tick:.0%}" if percent else _tick(tick), "end"))
@@ -62,11 +66,16 @@ def _axis(values: Array, whole: bool, margin: float) -> tuple[tuple[float, float
     """An axis's two ends, and round numbers between them."""
     finite = values[np.isfinite(values)]
     low, high = (float(finite.min()), float(finite.max())) if finite.size else (0, 1)
-    low, high = (low, high) if low < high else (low - abs(low) / 2 - 1, high + abs(high) / 2 + 1)
-    low, high = low - margin * (high - low), high + margin * (high - low)
+    if low == high:
+        low -= abs(low) / 2 + 1
+        high += abs(high) / 2 + 1
+    spare = margin * (high - low)
+    low -= spare
+    high += spare
     unit = 10.0 ** math.floor(math.log10((high - low) / MOST_TICKS))
     step = next(unit * m for m in (1, 2, 5, 10) if (high - low) / (unit * m) <= MOST_TICKS)
-    step = max(step, whole)
+    if whole:
+        step = max(step, 1)
     ticks = np.arange(math.ceil(low / step), math.floor(high / step) + 1) * step
     return (low, high), ticks.clip(low, high)
 
@@ -76,7 +85,9 @@ def _tick(value: float) -> str:
 
 
 def _legend(styles: Mapping[str, tuple[str, tuple[int, ...]]]) -> Part:
-    width, strokes, labels = 44 + 7.3 * max(map(len, styles), default=0), [], []
+    width = 44 + LETTER * max(map(len, styles), default=0)
+    strokes = []
+    labels = []
     for row, (name, (hue, dashes)) in enumerate(styles.items()):
         y = (row + 0.5) / len(styles)
         strokes.append(Stroke([(0, y), (30 / width, y)], hue, 2, dashes))

@@ -125,17 +125,6 @@ def contact_sheet(name: str, title: str, maps: Array, ends: Array, original: Sha
     return Part(name, title, (down, across), image=pixels, cell=cell, pickable=True, tiled=True)
 
 
-def stacked(maps: Array, step: int) -> Array:
-    """Grey and opacity for (C, H, W) maps: the first in front, and each `step` pixels further."""
-    (_, height, width), depth = maps.shape, step * (len(maps) - 1)
-    pixels = np.zeros((height + depth, width + depth, 2))
-    for channel in reversed(range(len(maps))):
-        place = pixels[step * channel :, step * channel :]
-        place[: height + 2, : width + 2, 0] = 200  # a light edge parts it from the one behind
-        place[:height, :width] = np.dstack([maps[channel], np.full((height, width), 255)])
-    return pixels
-
-
 def _reduced(values: Array, side: float) -> Array:
     """Shrink by a whole factor where that is sharp enough, since halving needs no resampling."""
     longest = max(values.shape[:2])

@@ -5,25 +5,32 @@ from collections.abc import Mapping
 import numpy as np
 
 from lesson_lib.core.arrays import Array
-from lesson_lib.views.encode import to_text
-from lesson_lib.views.pictures import black_and_white, picture, stacked
+from lesson_lib.core.layouts import looks_like_photo
+from lesson_lib.phrases import counted
+from lesson_lib.views.pictures import map_stack
 from lesson_lib.views.scene import Scene
-from lesson_lib.views.stills import Still
+from lesson_lib.views.stills import Still, still_of
 from lesson_lib.views.text import size
 
-SIDE, OFFSET = 168, 16  # in pixels: the largest map, and the shift from one channel to the next
+SIDE = 168  # of the largest map, in pixels
 MOST_CHANNELS = 8
 
 
 def show_stacks(stacks: Mapping[str, Array]) -> Still:
     """Draw (C, H, W) arrays side by side, at one scale, each with its first channel in front."""
-    zoom, parts = SIDE / max(max(maps.shape[-2:]) for maps in stacks.values()), []
+    stacks = {title: _channels_first(title, maps) for title, maps in stacks.items()}
+    longest = max(max(maps.shape[1:]) for maps in stacks.values())
+    parts = []
     for title, maps in stacks.items():
-        if maps.ndim != 3 or len(maps) > MOST_CHANNELS:
-            raise ValueError(f"{title} is {size(maps.shape)}. Use (C, H, W), C ≤ {MOST_CHANNELS}.")
-        rows, cols = ((np.arange(int(n * zoom)) / zoom).astype(int) for n in maps.shape[1:])
-        greys = [np.interp(one[np.ix_(rows, cols)], black_and_white(one), (0, 255)) for one in maps]
-        pixels, label = stacked(np.array(greys), OFFSET), f"{title} · {size(maps.shape)}"
-        parts.append(picture(title, label, pixels, max(pixels.shape[:2]), (0, 255)))
-    scene = Scene([parts], gap=14)
-    return Still(to_text(scene), scene=scene)
+        side = SIDE * max(maps.shape[1:]) / longest
+        footer = [counted(len(maps), "channel"), f"each {size(maps.shape[1:])}"]
+        parts.append(map_stack(title, title, maps, side, footer=footer))
+    return still_of(Scene([parts], gap=14))
+
+
+def _channels_first(title: str, maps: Array) -> Array:
+    if maps.ndim == 3 and looks_like_photo(maps.shape):
+        return np.moveaxis(maps, -1, 0)
+    if maps.ndim != 3 or len(maps) > MOST_CHANNELS:
+        raise ValueError(f"{title} is {size(maps.shape)}. Use (C, H, W), C ≤ {MOST_CHANNELS}.")
+    return maps

@@ -12,16 +12,21 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lesson_lib.core.arrays import Array, as_numbers
+from lesson_lib.core.layouts import looks_like_photo
+from lesson_lib.core.spec import PoolSpec
 from lesson_lib.phrases import number
 from lesson_lib.views.encode import first_message, to_text
+from lesson_lib.views.excerpt import Excerpt, all_of
 from lesson_lib.views.grids import full_scale, grid
 from lesson_lib.views.line_chart import chart_scene
 from lesson_lib.views.pictures import black_and_white, heat_map, picture
 from lesson_lib.views.scene import Part, Scene
 from lesson_lib.views.text import size
+from lesson_lib.views.tints import tint_inputs, tint_outputs
 
 MOST_PARTS = 64
-LONGEST_GRID, MOST_NUMBERS = 32, 1500  # past either, grids become heat maps
+LONGEST_GRID = 32  # past this or the next, grids become heat maps
+MOST_NUMBERS = 1500
 
 
 @dataclass(repr=False)
@@ -29,7 +34,7 @@ class Still:
     """What a notebook shows, with a plain text that holds its numbers for nbval to compare."""
 
     text: str
-    rich: dict[str, Any] = field(default_factory=dict)
+    rich: dict[str, str] = field(default_factory=dict)
     scene: Scene | None = None
 
     def __repr__(self) -> str:
@@ -45,8 +50,16 @@ class Still:
         return output_of(Canvas(self.scene, bare=True), self.scene, self.text, **notes)
 
 
-def show_grids(grids: Mapping[str, ArrayLike]) -> Still:
+def still_of(scene: Scene) -> Still:
+    return Still(to_text(scene), scene=scene)
+
+
+def show_grids(
+    grids: Mapping[str, ArrayLike], colour_by: tuple[ArrayLike, PoolSpec] | None = None
+) -> Still:
     """Draw small arrays side by side, each under its title. More than 2 axes give several grids.
+
+    With `colour_by=(x, spec)`, grids with the shape of x or y get the colours of those windows.
 
     >>> show_grids({"x": [[1, -2], [0.5, 4]]})
     x
@@ -54,14 +67,27 @@ def show_grids(grids: Mapping[str, ArrayLike]) -> Still:
       0.5    4
     """
     planes = _planes(grids)
-    scale, crowded = full_scale(*planes.values()), sum(map(np.size, planes.values())) > MOST_NUMBERS
-    parts = [
-        heat_map(title, f"{title} · {size(plane.shape)}", plane, 200, scale)
-        if crowded or max(plane.shape) > LONGEST_GRID
-        else grid(title, title, plane, scale)
-        for title, plane in planes.items()
-    ]
-    return _still(parts, gap=32)
+    scale = full_scale(*planes.values())
+    crowded = sum(plane.size for plane in planes.values()) > MOST_NUMBERS
+    parts = []
+    for title, plane in planes.items():
+        if crowded or max(plane.shape) > LONGEST_GRID:
+            parts.append(heat_map(title, f"{title} · {size(plane.shape)}", plane, 200, scale))
+        else:
+            parts.append(grid(title, title, plane, scale))
+    if colour_by:
+        x, spec = colour_by
+        shown = all_of(as_numbers(x, "x"), spec)
+        parts = [_in_window_colours(part, shown) for part in parts]
+    return still_of(Scene([parts], gap=32))
+
+
+def _in_window_colours(part: Part, shown: Excerpt) -> Part:
+    if part.shape == shown.x.shape:
+        return tint_inputs(part, shown, winners=True)
+    if part.shape == shown.y.shape:
+        return tint_outputs(part, shown)
+    return part
 
 
 def show_images(images: Mapping[str, ArrayLike]) -> Still:
@@ -73,24 +99,31 @@ def show_images(images: Mapping[str, ArrayLike]) -> Still:
         if pixels.shape[2:] not in ((), (3,), (4,)) or pixels.ndim < 2 or not pixels.size:
             raise ValueError(f"{title} has shape {pixels.shape}. Use (H, W), or (H, W, 3).")
         parts.append(picture(title, title, pixels, _side(len(images)), (0, 255)))
-    return _still(parts, gap=14)
+    return still_of(Scene([parts], gap=14))
 
 
 def show_maps(maps: Mapping[str, ArrayLike]) -> Still:
-    """Draw feature maps side by side, each from black at 0, or lower, to white at its peak."""
-    planes = _planes(maps)
-    side = _side(len(planes))
-    parts = [
-        picture(t, t, plane, side, black_and_white(plane * 1.0)) for t, plane in planes.items()
-    ]
-    return _still(parts, gap=14)
+    """Draw feature maps side by side. Zero has no colour, and each map has a scale of its own.
+
+    A colour photo among them is drawn as a photo.
+    """
+    pictures = _planes(maps, keep_photos=True)
+    side = _side(len(pictures))
+    parts = []
+    for title, values in pictures.items():
+        if values.ndim == 3:
+            parts.append(picture(title, title, values, side, black_and_white(values)))
+        else:
+            parts.append(heat_map(title, title, values, side))
+    return still_of(Scene([parts], gap=14))
 
 
 def show_curves(
     x: ArrayLike, curves: Mapping[str, ArrayLike], xlabel: str, ylabel: str, log_x: bool = False
 ) -> Still:
     """Plot each named curve against x."""
-    x, ys = as_numbers(x, "x"), {name: as_numbers(y, name) for name, y in curves.items()}
+    x = as_numbers(x, "x")
+    ys = {name: as_numbers(y, name) for name, y in curves.items()}
     _check_count(len(ys))
     for name, y in ys.items():
         if y.shape != x.shape or y.ndim != 1 or not y.size:
@@ -103,10 +136,10 @@ def show_curves(
 def _course_of(y: Array) -> str:
     """A curve's ends, and its extremes if they are elsewhere."""
     first, last, lowest, highest = map(number, (y.item(0), y.item(-1), y.min(), y.max()))
-    extremes = (
-        "" if {lowest, highest} <= {first, last, "NaN"} else f", between {lowest} and {highest}"
-    )
-    return f"from {first} to {last}{extremes}"
+    ends = f"from {first} to {last}"
+    if {lowest, highest} <= {first, last, "NaN"}:
+        return ends
+    return f"{ends}, between {lowest} and {highest}"
 
 
 def show_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> Still:
@@ -115,15 +148,12 @@ def show_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> Still
         [number(v) if isinstance(v, float | np.floating) else str(v) for v in row]
         for row in (header, *rows)
     ]
-    cell = '<{0} style="text-align: left">{1}</{0}>'.format
-    body = "".join(
-        f"<tr>{''.join(cell('td' if index else 'th', _as_html(text)) for text in row)}</tr>"
-        for index, row in enumerate(table)
-    )
-    return Still("\n".join(map(" | ".join, table)), {"text/html": f"<table>{body}</table>"})
+    body = _html_row("th", table[0]) + "".join(_html_row("td", row) for row in table[1:])
+    text = "\n".join(" | ".join(row) for row in table)
+    return Still(text, {"text/html": f"<table>{body}</table>"})
 
 
-def show_source(*functions: Callable[..., Any]) -> Still:
+def show_source(*functions: Callable[..., object]) -> Still:
     """Show functions or classes, highlighted, as they stand in the installed library."""
     sources = [inspect.getsource(getattr(function, "py_func", function)) for function in functions]
     code = "\n\n".join(inspect.cleandoc("\n" + source) + "\n" for source in sources)
@@ -131,21 +161,36 @@ def show_source(*functions: Callable[..., Any]) -> Still:
     return Still(code, {"text/markdown": f"{fence}python\n{code}{fence}"})
 
 
+def _html_row(tag: str, texts: Sequence[str]) -> str:
+    cells = (f'<{tag} style="text-align: left">{_as_html(text)}</{tag}>' for text in texts)
+    return f"<tr>{''.join(cells)}</tr>"
+
+
 def _as_html(text: str) -> str:
     return html.escape(text).replace("$", "<span>$</span>")  # MathJax pairs no signs across tags
 
 
-def _planes(arrays: Mapping[str, ArrayLike]) -> dict[str, Array]:
-    """Split each array into planes of 2 axes, titled by their index."""
-    stacks = {str(title): np.atleast_2d(as_numbers(a, str(title))) for title, a in arrays.items()}
-    _check_count(sum(math.prod(stack.shape[:-2]) for stack in stacks.values()))
-    if empty := [title for title, stack in stacks.items() if not stack.size]:
-        raise ValueError(f"{empty[0]} is empty. Give it at least one cell.")
-    return {
-        title + (f"[{','.join(map(str, index))}]" if index else ""): stack[index]
-        for title, stack in stacks.items()
-        for index in np.ndindex(stack.shape[:-2])
-    }
+def _planes(arrays: Mapping[str, ArrayLike], keep_photos: bool = False) -> dict[str, Array]:
+    """Split each array into planes of 2 axes, titled by their index. A photo's are its colours."""
+    planes = {}
+    for name, array in arrays.items():
+        title = str(name)
+        stack = np.atleast_2d(as_numbers(array, title))
+        if not stack.size:
+            raise ValueError(f"{title} is empty. Give it at least one cell.")
+        plane_axes = 2
+        if looks_like_photo(stack.shape):
+            if keep_photos and stack.shape[-1] > 1:
+                plane_axes = 3
+            else:
+                stack = np.moveaxis(stack, -1, -3)
+        leading = stack.shape[:-plane_axes]
+        _check_count(len(planes) + math.prod(leading))
+        for index in np.ndindex(leading):
+            place = ",".join(map(str, index))
+            planes[f"{title}[{place}]" if index else title] = stack[index]
+    _check_count(len(planes))
+    return planes
 
 
 def _check_count(count: int) -> None:
@@ -154,9 +199,5 @@ def _check_count(count: int) -> None:
 
 
 def _side(count: int) -> int:
-    return min(280, max(584 // count - 14, 96))  # a row that fits a small laptop
-
-
-def _still(parts: list[Part], gap: float) -> Still:
-    scene = Scene([parts], gap=gap)
-    return Still(to_text(scene), scene=scene)
+    """Two or three pictures then share a line, even on a phone."""
+    return 220 if count <= 2 else 136

@@ -24,7 +24,8 @@ from lesson_lib.widgets.shared.widget import Widget, widget_for
 
 def coverage_scene(x: Array, spec: PoolSpec, wins: bool) -> Scene:
     shown = all_of(x, spec)
-    diagram, cells = Diagram(shown, backward=False), list(np.ndindex(x.shape))
+    diagram = Diagram(shown, backward=False)
+    cells = list(np.ndindex(x.shape))
     reads = np.reshape([len(shown.readers(cell)) for cell in cells], x.shape)
     scale = max(full_scale(reads), 3)
     counts = [diagram.like_x("reads", "times read", reads, scale, palette.COUNT)]
@@ -33,14 +34,13 @@ def coverage_scene(x: Array, spec: PoolSpec, wins: bool) -> Scene:
         f"Cells in no window: {(reads == 0).sum()}. In one window: {(reads == 1).sum()}. "
         f"In several windows: {(reads > 1).sum()}.",
     ]
+    most = reads
     if wins:
         fed = np.reshape([len(shown.edges_into(cell)) for cell in cells], x.shape)
         title = "windows won" if spec.mode == "max" else "gradients received"
         counts.append(diagram.like_x("wins", title, fed, scale, palette.GRADIENT))
-        notes.append(
-            f"Cells with no gradient: {(fed == 0).sum()}; "
-            f"with a sum of gradients: {(fed > 1).sum()}."
-        )
+        notes.append(f"Cells with a gradient: {(fed > 0).sum()}.")
+        most = fed
 
     def explain(part: str, cell: Cell) -> Focus | None:
         if (focus := diagram.explain(part, cell)) is None:
@@ -50,8 +50,14 @@ def coverage_scene(x: Array, spec: PoolSpec, wins: bool) -> Scene:
             focus = merge(focus, Focus([], echo))
         return focus
 
+    start = diagram.middle
+    if most.max() > 1 and spec.mode == "max" and spec.dilation == (1, 1):
+        row, col = cells[most.argmax()]
+        start = "x", row, col
+    grids = [diagram.x_grid(winners=wins), diagram.y_grid()]
     return diagram.scene(
-        [[diagram.x_grid(winners=wins), diagram.y_grid()], counts],
+        [grids, counts] if wins else [grids + counts],
+        start=start,
         notes=notes,
         marks=diagram.winners if wins else [],
         explain=explain,
@@ -61,10 +67,13 @@ def coverage_scene(x: Array, spec: PoolSpec, wins: bool) -> Scene:
 
 def _tally(diagram: Diagram, counts: Part, scale: float) -> list[Focus]:
     """Each window in turn adds one to the cells that it reads."""
-    reads, steps, y = np.zeros(counts.shape, int), [], diagram.y_grid()
+    reads = np.zeros(counts.shape, int)
+    y = diagram.y_grid()
+    steps = []
     for output in y.cells():
         cells = [tap.cell for tap in diagram.shown.window(output).taps if tap.kind == "real"]
-        reads[*zip(*cells, strict=True)] += 1
+        for cell in cells:
+            reads[cell] += 1
         changes = [change(counts, cell, reads.item(cell), scale) for cell in cells]
         line = f"The window of {at('y', output)} reads {counted(len(cells), 'cell')}."
         boxes = [*diagram.window(output), *diagram.window(output, "reads"), box("y", output)]
@@ -80,7 +89,6 @@ def explore_coverage(
     panels: Collection[str] = ("wins",),
 ) -> Widget:
     """Count how often each cell of a small x is read and, with the "wins" panel, gets gradient."""
-    settings, wins = SpecControls(spec or PoolSpec(), controls), names("panels", panels, ["wins"])
-    return widget_for(
-        pooling_app(x, settings, lambda x, spec, _: coverage_scene(x, spec, bool(wins)))
-    )
+    settings = SpecControls(spec or PoolSpec(), controls)
+    wins = "wins" in names("panels", panels, ["wins"])
+    return widget_for(pooling_app(x, settings, lambda x, spec, _: coverage_scene(x, spec, wins)))

@@ -1,8 +1,7 @@
 """explore_model: a model's poolings as a table, above the explorer for the one that is open."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -59,10 +58,13 @@ def _pooling(layer: ModelLayer) -> str:
 
 
 class Model:
-    def __init__(self, layers: dict[str, ModelLayer], unread: list[str]) -> None:
-        self.layers, self.unread = layers, unread
+    def __init__(
+        self, layers: dict[str, ModelLayer], unread: list[str], controls: Collection[str]
+    ) -> None:
+        self.layers = layers
+        self.unread = unread
         self.menu = choice("menu", "layer", list(layers), on_change=self.open)
-        self.explorer = Explorer(None, self.layer.spec, (*BASIC, "more"), ["formula"])
+        self.explorer = Explorer(None, self.layer.spec, controls, ["formula"])
         self.open()
 
     @property
@@ -86,20 +88,25 @@ class Model:
 
     def notes(self) -> list[str]:
         shape = self.explorer.inputs.plane.shape
-        whose = ", the layer's own size" * (shape == self.layer.plane)
+        whose = ", the layer's own size" if shape == self.layer.plane else ""
         if self.explorer.settings.spec != self.layer.spec:
             return ["You have changed this pooling. Click its row to go back to the model's."]
         example = f"x is an example of one channel: {size(shape)}{whose}."
         return [*self.unread, *filter(None, [self.layer.note]), *remarks(self.layer), example]
 
 
-def explore_model(source: Any, input_shape: Sequence[int] | None = None) -> Widget:
+def explore_model(
+    source: object,
+    input_shape: Sequence[int] | None = None,
+    *,
+    controls: Collection[str] = (*BASIC, "more"),
+) -> Widget:
     """List the poolings of anything that `conventions.read_model` reads, and open each in turn."""
     found = open_model(source, input_shape)
     if not (layers := found.layers):
         none = "this model has no pooling layer. It may downsample by strided convolution."
         raise ValueError("\n".join(found.notes) or none)
-    model = Model(layers, found.notes)
+    model = Model(layers, found.notes, controls)
     app = replace(
         model.explorer.app,
         bars=lambda: model.explorer.settings.bars(model.menu),
@@ -117,7 +124,8 @@ def _stand_in(layer: ModelLayer) -> Array:
         height, width = layer.plane
     else:
         side = min(max(8, 2 * max(layer.spec.pool_size)), 512)
-        height, width = 1 if layer.is_signal else side, side
+        height = 1 if layer.is_signal else side
+        width = side
     if max(height, width) <= LONGEST_SIDE:
         return example_x(height, width)
     photo = load_image("camera")

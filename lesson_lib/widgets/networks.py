@@ -10,19 +10,20 @@ from lesson_lib.experiments.digits import DIGIT_SIZE, OFFSETS, TRAINING_DIGITS, 
 from lesson_lib.experiments.network import Network
 from lesson_lib.views import palette
 from lesson_lib.views.pictures import heat_map
-from lesson_lib.views.scene import Focus, Part, Scene, box
+from lesson_lib.views.scene import Column, Focus, Part, Scene, box
 from lesson_lib.views.text import bold
 from lesson_lib.widgets.shared.app import App
 from lesson_lib.widgets.shared.controls import slider
 from lesson_lib.widgets.shared.widget import Widget, widget_for
 
-SIDE = 135
+SIDE = 108
 DIGITS_SHOWN = 50  # few enough for a slider to reach each one
 PLACES = [(row, col) for row in range(OFFSETS) for col in range(OFFSETS)]
 NOTES = (
-    "Top: each network's answer and its saliency map. More ink on a green pixel would increase "
-    "that answer's score. More ink on a pink pixel would decrease it.",
-    "Bottom: one cell for each place of the digit. It is filled if the network is right there.",
+    "More ink on a green pixel would increase the score of the answer. "
+    "More ink on a purple pixel would decrease it.",
+    "Each lower grid has one cell for each position of the digit. "
+    "It is blue if the network is correct there.",
 )
 
 
@@ -32,14 +33,18 @@ def networks_scene(networks: Mapping[str, Network], digit: Array, label: int, at
     here = PLACES.index(at)
     image = images[here : here + 1]
     chances = {name: network.probabilities(images) for name, network in networks.items()}
-    top = [heat_map("image", f"a handwritten {label}", image[0, 0], SIDE)]
-    bottom = [_places("places", "its place", np.arange(len(PLACES)) == here, palette.FOCUS)]
+    top = [heat_map("image", "", image[0, 0], SIDE)]
+    bottom = [_places("places", np.arange(len(PLACES)) == here, palette.FOCUS)]
+    columns = [Column("input", [*top, *bottom], subtitle=f"a {label}", footer=["its position"])]
     for name, network in networks.items():
-        answers, saliency = chances[name].argmax(axis=1), network.saliency(image)[0, 0]
+        answers = chances[name].argmax(axis=1)
         right = answers == label
-        title = f"{name}: {answers[here]} {'✓' if right[here] else '✗'}"
-        top.append(heat_map(f"{name} saliency", title, saliency, SIDE, hue=palette.GRADIENT))
-        bottom.append(_places(f"{name} places", f"{name}: {right.sum()} right", right))
+        saliency = network.saliency(image)[0, 0]
+        top.append(heat_map(f"{name} saliency", "", saliency, SIDE, hue=palette.GRADIENT))
+        bottom.append(_places(f"{name} places", right))
+        says = f"says {answers[here]} {'✓' if right[here] else '✗'}"
+        footer = [f"{right.sum()} of {len(PLACES)}"]
+        columns.append(Column(name, [top[-1], bottom[-1]], subtitle=says, footer=footer))
     corner = at[0] + DIGIT_SIZE - 1, at[1] + DIGIT_SIZE - 1
     marks = [box(part.name, at, corner, "dashed") for part in top]
     marks += [box(part.name, at) for part in bottom]
@@ -47,10 +52,11 @@ def networks_scene(networks: Mapping[str, Network], digit: Array, label: int, at
     def explain(part: str, cell: Cell) -> Focus | None:
         if part != "places":
             return None
-        return _focus(cell, {name: chances[name][PLACES.index(cell)] for name in chances}, bottom)
+        there = {name: chances[name][PLACES.index(cell)] for name in chances}
+        return _focus(cell, label, there, bottom)
 
     return Scene(
-        [top, bottom],
+        [columns],
         notes=NOTES,
         hint="Click a cell of a grid to move the digit there.",
         marks=marks,
@@ -60,11 +66,11 @@ def networks_scene(networks: Mapping[str, Network], digit: Array, label: int, at
     )
 
 
-def _places(name: str, title: str, filled: Array, hue: str = palette.VALUE) -> Part:
+def _places(name: str, filled: Array, hue: str = palette.VALUE) -> Part:
     """A square for each place that the digit's top left corner can have."""
     return Part(
         name,
-        title,
+        "",
         (OFFSETS, OFFSETS),
         texts=[""] * len(PLACES),
         levels=filled.astype(float).tolist(),
@@ -75,13 +81,13 @@ def _places(name: str, title: str, filled: Array, hue: str = palette.VALUE) -> P
     )
 
 
-def _focus(cell: Cell, chances: Mapping[str, Array], parts: Sequence[Part]) -> Focus:
-    answers = [
-        f"{name} says {bold(str(row.argmax()))}, with probability {row.max():.0%}"
-        for name, row in chances.items()
-    ]
-    lines = [bold(f"At row {cell[0]}, column {cell[1]}"), *answers]
-    return Focus(lines, [box(part.name, cell, style="dashed") for part in parts])
+def _focus(cell: Cell, label: int, chances: Mapping[str, Array], parts: Sequence[Part]) -> Focus:
+    correct = [name for name, row in chances.items() if row.argmax() == label]
+    share = bold(f"{len(correct)} of {len(chances)}")
+    caption = f"At row {cell[0]}, column {cell[1]}, {share} networks say {label}."
+    answers = [f"{name} says {row.argmax()} ({row.max():.0%})" for name, row in chances.items()]
+    boxes = [box(part.name, cell, style="dashed") for part in parts]
+    return Focus([caption, "; ".join(answers)], boxes)
 
 
 def explore_networks(networks: Mapping[str, Network]) -> Widget:
@@ -99,12 +105,15 @@ def explore_networks(networks: Mapping[str, Network]) -> Widget:
                 "Pass networks that were trained on which_digit."
             )
     digit = slider("test digit", 0, 0, DIGITS_SHOWN - 1)
-    row, column = (slider(name, OFFSETS // 2, 0, OFFSETS - 1) for name in ("row", "column"))
+    row = slider("row", OFFSETS // 2, 0, OFFSETS - 1)
+    column = slider("column", OFFSETS // 2, 0, OFFSETS - 1)
     networks = dict(networks)
 
     def scene() -> Scene:
-        image, label = (field[TRAINING_DIGITS + digit.value] for field in load_digits())
-        return networks_scene(networks, image, int(label), (row.value, column.value))
+        images, labels = load_digits()
+        index = TRAINING_DIGITS + digit.value
+        at = row.value, column.value
+        return networks_scene(networks, images[index], int(labels[index]), at)
 
     def move_digit(_: Part, cell: Cell) -> None:
         row.value, column.value = cell

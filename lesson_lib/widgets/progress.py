@@ -14,8 +14,10 @@ def progress_bar(jobs: Sequence[Job]) -> Iterator[Job]:
     import ipywidgets  # here, so that the other widgets load without it
     from IPython.display import DisplayHandle
 
-    meter, count = ipywidgets.IntProgress(max=len(jobs)), ipywidgets.Label()
-    row, output = ipywidgets.HBox([meter, count]), DisplayHandle()
+    meter = ipywidgets.IntProgress(max=len(jobs))
+    count = ipywidgets.Label()
+    row = ipywidgets.HBox([meter, count])
+    output = DisplayHandle()
     output.display(row, metadata={"pooling_lessons": {}})
     try:
         for job in jobs:

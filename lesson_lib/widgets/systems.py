@@ -23,13 +23,19 @@ from lesson_lib.widgets.shared.widget import Widget, widget_for
 Ask = Callable[[str], tuple[str, PoolSpec]]  # from a system's name to its call, and what that means
 
 NOT_GIVEN = "not given"
-OUR_LIMIT, NO_ANSWER = "This library cannot compute it for:", "No answer:"
+OUR_LIMIT = "This library cannot compute it for:"
+NO_ANSWER = "No answer:"
 
 
 def systems_scene(x: Array, pair: Sequence[str], ask: Ask, centre: Centre) -> Scene:
-    calls = [(system, *ask(system)) for system in pair]
-    scene = comparison_scene(x, [(system, spec) for system, _, spec in calls], False, centre)
-    return replace(scene, notes=[*(f"{system}: {call}" for system, call, _ in calls), *scene.notes])
+    sides = []
+    calls = []
+    for system in pair:
+        call, spec = ask(system)
+        sides.append((system, spec))
+        calls.append(f"{system}: {call}")
+    scene = comparison_scene(x, sides, False, centre)
+    return replace(scene, notes=[*calls, *scene.notes])
 
 
 def grouped_by_answer(x: Array, systems: Sequence[str], ask: Ask) -> list[str]:
@@ -41,12 +47,13 @@ def grouped_by_answer(x: Array, systems: Sequence[str], ask: Ask) -> list[str]:
             answers[system] = layer_for(x, spec).forward(x.astype(float), training=False)
         except ValueError as reason:
             others[OUR_LIMIT if isinstance(reason, OurLimit) else NO_ANSWER].append(system)
-    groups = dict.fromkeys(
-        ", ".join(system for system in answers if not differences(answers[system], y).any())
-        for y in answers.values()
-    )
-    lines = [f"{bold(f'Answer {index}:')} {group}" for index, group in enumerate(groups, start=1)]
-    return lines + [f"{bold(why)} {', '.join(names)}" for why, names in others.items() if names]
+    groups: list[list[str]] = []
+    for y in answers.values():
+        agreeing = [system for system in answers if not differences(answers[system], y).any()]
+        if agreeing not in groups:
+            groups.append(agreeing)
+    listed = {f"Answer {index}:": group for index, group in enumerate(groups, start=1)} | others
+    return [f"{bold(heading)} {', '.join(names)}" for heading, names in listed.items() if names]
 
 
 def compare_systems(x: ArrayLike = EXAMPLE, first: str = "pytorch", second: str = "onnx") -> Widget:

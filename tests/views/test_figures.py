@@ -197,7 +197,10 @@ def test_each_map_has_its_own_range_and_reaches_the_browser_as_a_png():
     scene = show_maps({"faint": [[0, 0.01], [0.002, 0]], "signed": [[-4, 1], [1, 1]]}).scene
     urls = images(scene).values()
     pictures = [Image.open(io.BytesIO(base64.b64decode(url.partition(",")[2]))) for url in urls]
-    assert np.array(pictures).tolist() == [[[0, 255], [51, 0]], [[0, 255], [255, 255]]]
+    faint, signed = (np.array(picture.convert("RGBA")) for picture in pictures)
+    assert faint[..., 3].tolist() == [[0, 255], [50, 0]]
+    assert signed[..., 3].tolist() == [[255, 65], [65, 65]]
+    assert tuple(signed[0, 0, :3]) == palette.rgb(palette.NEGATIVE)
 
 
 def test_the_text_of_a_chart_gives_extremes_that_are_not_its_ends():

@@ -1,18 +1,17 @@
 import numpy as np
 import pytest
 
-from lesson_lib.views.stacks import OFFSET, SIDE, show_stacks
+from lesson_lib.views.stacks import SIDE, show_stacks
 
 
 def test_stacks_share_one_scale_and_the_first_channel_is_in_front():
     maps = np.zeros((2, 4, 4))
     maps[1] = 1
     large, small = show_stacks({"x": maps, "y": maps[:, ::2, ::2]}).scene.parts.values()
-    assert [large.title, small.title] == ["x · 2×4×4", "y · 2×2×2"]
-    assert [part.width - OFFSET for part in (large, small)] == [SIDE, SIDE / 2]
-    assert large.image[SIDE // 2, SIDE // 2].tolist() == [0, 255]
-    assert large.image[SIDE + OFFSET // 2, SIDE // 2].tolist() == [255, 255]
-    assert large.image[0, -1, 1] == 0
+    assert [large.footer, small.footer] == [["2 channels", "each 4×4"], ["2 channels", "each 2×2"]]
+    assert [large.width, small.width] == [SIDE, SIDE / 2]
+    front, behind = np.split(large.image[..., 3], large.depth)
+    assert (front == 0).all() and (behind == 255).all()
 
 
 @pytest.mark.parametrize("shape", [(4, 4), (64, 4, 4)])

@@ -23,8 +23,8 @@ def test_choosing_a_place_shows_the_networks_answer_there():
     assert (control(view, "row").value, control(view, "column").value) == (1, 8)
     digit = images[1307:1308]
     answers = np.array([network.forward(place(digit, *at)).argmax() for at in np.ndindex(9, 9)])
-    assert f"max: {answers[9 * 1 + 8]} " in repr(view)
-    assert f"a handwritten {labels[1307]}" in repr(view)
+    assert f"max\nsays {answers[9 * 1 + 8]} " in repr(view)
+    assert f"input\na {labels[1307]}" in repr(view)
     assert scene(view)["parts"]["max places"]["levels"] == (answers == labels[1307]).tolist()
 
 
