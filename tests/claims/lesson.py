@@ -12,6 +12,7 @@ import nbformat
 
 from lesson_lib.files.bundled import NOTEBOOKS
 from lesson_lib.site.cells import script
+from lesson_lib.views.text import without_bold
 from tests.widgets.driving import control, descendants, numbers, rest, scene
 
 
@@ -70,3 +71,8 @@ def shown(view, part):
 
 def _plain(text):
     return " ".join(text.replace("**", "").split())
+
+
+def caption(view, *spot):
+    """The large line of text while one cell is selected."""
+    return without_bold(view._app.drawn.focus_at(spot).lines[0])

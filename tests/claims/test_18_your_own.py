@@ -45,7 +45,7 @@ def test_a_variable_gets_a_message_that_asks_for_its_value(lesson):
 
 
 def layers_that_say(lesson, words):
-    view = lesson.run("explore_model(network)")
+    view = lesson.run("explore_model(network")
     found = []
     for name in ("maxpool 1", "maxpool 2", "avgpool 3"):
         choose(view, name)
