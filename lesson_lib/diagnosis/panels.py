@@ -53,7 +53,7 @@ class Panel(NamedTuple):
             heading = f"{self.plane_name} {index}" if index else ""
             tables.append(table(heading, [[entry.html() for entry in row] for row in plane]))
         title = f"<div>{escape(self.title)}</div>"
-        return f'<div style="{PANEL}; margin-right: 0">{title}{"<br>".join(tables)}</div>'
+        return f'<div style="{PANEL}; margin-right: 12px">{title}{"<br>".join(tables)}</div>'
 
 
 @dataclass(frozen=True)

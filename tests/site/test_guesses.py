@@ -23,7 +23,7 @@ def test_any_guess_is_marked_at_once_and_the_last_one_stays(page, site_url):
     guess.locator("input").first.press_sequentially("1/4\n")
     expect(guess).to_contain_text("✗ Not right.")
     guess.get_by_role("button", name="Hide the answer").click()
-    for box, typed in zip(guess.locator("input").all(), ["12/2", "9", "7", "3,0"], strict=True):
+    for box, typed in zip(guess.locator("input").all(), ["12/2", "9", "7", "4,0"], strict=True):
         box.fill(typed)
     page.reload()
     expect(guess.locator("input").first).to_have_value("12/2")  # typed, and not yet checked
