@@ -310,10 +310,11 @@ def test_the_keyboards_cell_stays_in_sight_and_a_paused_step_is_what_is_saved(la
     widget.svg.focus()
     for key in "g", *["ArrowDown"] * 15:  # to the last row of dx
         keys.press(key)
-    cell, caption = widget.svg.locator(".pl-cursor").bounding_box(), widget.caption.bounding_box()
+    cell = widget.svg.locator(".pl-cursor[data-on='dx']").bounding_box()
+    caption = widget.caption.bounding_box()
     room = lab.notebook.locator(".jp-WindowedPanel-outer").bounding_box()
     assert room["y"] < cell["y"] < cell["y"] + cell["height"] <= room["y"] + room["height"]
-    assert cell["y"] + cell["height"] <= caption["y"] or cell["x"] < caption["x"] - cell["width"]
+    assert cell["y"] + cell["height"] <= caption["y"]
 
     keys.type("...")
     expect(widget.root.locator(".pl-counter")).to_have_text("3 of 128")
@@ -343,4 +344,4 @@ def test_a_finger_drags_the_frame_without_scrolling_and_full_screen_enlarges_a_l
         "(h) => document.querySelector(':fullscreen .pl-area')?.getBoundingClientRect().height > h"
     )
     lab.page.wait_for_function(grown, arg=1.35 * height)
-    expect(stack.caption).to_have_css("font-size", re.compile(r"^2\d"))
+    expect(stack.caption.locator(".pl-line").first).to_have_css("font-size", re.compile(r"^3\d"))
