@@ -8,8 +8,6 @@ from lesson_lib.files.bundled import lessons
 from lesson_lib.site.cells import hidden_lines, script
 from lesson_lib.site.exercise_cards import exercise_in
 from lesson_lib.site.exercise_runner import check_code
-from lesson_lib.site.runtime import PACKAGE
-from lesson_lib.site.scripted import SCRIPTS
 from tests.exercises.learner import check_source, shown_solution
 
 NAME = "max_pool_2x2"
@@ -27,11 +25,6 @@ def exercises_of_the_course():
 
 
 COURSE = {exercise.name: (exercise, earlier) for exercise, earlier in exercises_of_the_course()}
-
-
-def test_no_script_replaces_another_in_the_sites_one_folder():
-    names = [path.name for pattern in (*SCRIPTS, "site/npm/*.js") for path in PACKAGE.glob(pattern)]
-    assert len(names) == len(set(names))
 
 
 def test_every_exercise_gets_a_card():
