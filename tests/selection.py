@@ -12,6 +12,7 @@ import pytest
 EXTRA = (
     "tests/browser/",
     "tests/claims/",
+    "tests/experiments/test_lessons_that_go_without.py",
     "tests/promises/test_released_programs.py",
     "tests/site/",
 )

@@ -38,8 +38,8 @@ def library(x, spec, dy=None):
     return {"x": x, "y": y, "dy": dy, "dx": layer.backward(np.ones(y.shape) if dy is None else dy)}
 
 
-# These four sweep the explorer's controls again, from other starting points.
-LONG = ("explorer", "adaptive", "named padding", "batch")
+# These sweep the explorer's controls again, from other starting points.
+LONG = ("explorer", "adaptive", "named padding", "batch", "heat map")
 
 
 @pytest.mark.parametrize(
