@@ -14,7 +14,7 @@ import time
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from lesson_lib.files.bundled import lessons
+from lesson_lib.files.bundled import handouts
 from lesson_lib.workspace.save_hook import WIDGET_VIEW
 from tests.browser.lab import PATIENCE, Lab, Server, start_chromium
 
@@ -70,7 +70,7 @@ def work_as_a_student(lab, password):
     lab.page.wait_for_function("window.jupyterapp !== undefined")
     lab.page.evaluate("window.jupyterapp.restored.then(() => {})")
     copied = sorted(path.name for path in lab.server.folder.glob("my-lessons/*.ipynb"))
-    assert copied == [lesson.name for lesson in lessons()], copied
+    assert copied == [notebook.name for notebook in handouts()], copied
     lab.open("my-lessons/00_start.ipynb")
     lab.run_all()
     assert WIDGET_VIEW in str(lab.cells()), "the start page has no live widget"

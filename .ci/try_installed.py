@@ -4,7 +4,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from lesson_lib.files.bundled import lessons
+from lesson_lib.files.bundled import handouts
 from lesson_lib.workspace.save_hook import WIDGET_VIEW
 from tests.browser.lab import Lab, start_chromium, start_server
 
@@ -17,7 +17,7 @@ with (
     Lab(browser, server) as lab,
 ):
     copied = sorted(path.name for path in server.folder.glob("*.ipynb"))
-    assert copied == [lesson.name for lesson in lessons()], copied
+    assert copied == [notebook.name for notebook in handouts()], copied
     lab.open(LESSON)
     lab.run_all()
     assets = lab.run("from lesson_lib.files.bundled import ASSETS; print(ASSETS)").strip()

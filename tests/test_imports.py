@@ -20,6 +20,7 @@ LAYERS = [
     "__init__ spec",
     "conventions",
     "diagnosis",
+    "assignment",
     "experiments",
     "views",
     "widgets",

@@ -88,6 +88,8 @@ def result_of(answer: Answer, outcome: Outcome) -> Any:
     if outcome.error:
         error = Code.clipped(describe_error(outcome.error))
         raise fault(answer, "An exception", "Your code stopped with this error.", error)
+    if outcome.value is None:
+        raise fault(answer, "Nothing returned", "Your function must end with `return`.")
     return outcome.value
 
 

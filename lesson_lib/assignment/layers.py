@@ -15,12 +15,14 @@ from lesson_lib.assignment.answers import (
 from lesson_lib.core.arrays import Array
 from lesson_lib.core.spec import PoolSpec
 from lesson_lib.diagnosis import check_pooling
+from lesson_lib.diagnosis.call_forms import WRONG_FORM
 from lesson_lib.diagnosis.cards import FAILED, SIGNS
 from lesson_lib.diagnosis.hard_inputs import with_gradient
 from lesson_lib.diagnosis.reference import fillings, right_dx, right_y
-from lesson_lib.diagnosis.runs import agree
+from lesson_lib.diagnosis.runs import Outcome, agree
 
 BATCH_SHAPE = (2, 3, 6, 7)
+VERY_LOW = -1e300
 
 
 def require_pooling(forward: Answer, backward: Answer | None = None, **settings: int) -> None:
@@ -34,11 +36,11 @@ def require_pooling(forward: Answer, backward: Answer | None = None, **settings:
     dout = with_gradient(x, spec)["dy"]
 
     # These calls come first, as `check_pooling` accepts anybody's code, in many forms.
-    outcome, _ = attempt(forward, x.copy(), *settings.values())
+    outcome = call_in_our_form(forward, x.copy(), *settings.values())
     if not outcome.error:
         _, cache = pair_from(forward, outcome.value)
         if backward:
-            attempt(backward, dout.copy(), cache)
+            call_in_our_form(backward, dout.copy(), cache)
     require_verdict(forward, backward, spec, settings)
 
     out, _ = pair_from(forward, result_of(forward, outcome))
@@ -55,14 +57,22 @@ def require_pooling(forward: Answer, backward: Answer | None = None, **settings:
             raise fault(backward, "It does not use its cache", advice)
 
 
+def call_in_our_form(answer: Answer, *arguments: object) -> Outcome:
+    """After some exceptions `check_pooling` would try other arguments, so those are raised here."""
+    outcome, _ = attempt(answer, *arguments)
+    if outcome.error and WRONG_FORM.search(str(outcome.error)):
+        result_of(answer, outcome)
+    return outcome
+
+
 def require_verdict(
     forward: Answer, backward: Answer | None, spec: PoolSpec, settings: dict[str, int]
 ) -> None:
     def with_settings(x: Array) -> object:
         # The assignment promises finite inputs, so that students may pad with minus infinity.
         if np.isneginf(x).all():
-            out, cache = forward(np.zeros_like(x), *settings.values())
-            return np.asarray(out) - np.inf, cache
+            out, cache = forward(np.full(x.shape, VERY_LOW), *settings.values())
+            return np.where(np.equal(out, VERY_LOW), -np.inf, out), cache
         return forward(x, *settings.values())
 
     verdict = check_pooling(with_settings, spec, backward)

@@ -41,7 +41,7 @@ def require_network(
         if not agree(measured, np.sum(gradient * direction)):
             advice = (
                 f'The gradient for `"{name}"` differs from the numerical one. Call the backward '
-                "function of every layer, from the last layer to the first, each with its own cache."
+                "function of every layer, from the last to the first, each with its own cache."
             )
             raise fault(backward, "A wrong gradient", advice)
 

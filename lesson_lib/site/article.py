@@ -10,7 +10,7 @@ from typing import NamedTuple
 from nbformat import NotebookNode
 
 from lesson_lib.site import cells
-from lesson_lib.site.colab import colab_address
+from lesson_lib.site.colab import address_of, colab_address
 from lesson_lib.site.exercise_cards import card_html, exercise_in
 from lesson_lib.site.figures import Message
 from lesson_lib.site.outputs import is_figure, outputs_html, stored_html
@@ -43,6 +43,10 @@ class Article:
     @property
     def notebook_link(self) -> str:
         return f"lite/lab/index.html?path={self.name}.ipynb"
+
+    @property
+    def download_link(self) -> str:
+        return address_of(self.notebook)
 
     def colab_link(self, repository: str) -> str:
         return colab_address(self.notebook, repository)

@@ -26,11 +26,19 @@ def colab_copy(lesson: NotebookNode, repository: str) -> NotebookNode:
             cell.source = LINK_TO_A_FILE.sub(r"\1", cell.source)  # Colab has only this one file
     package = shlex.quote(f"git+{repository.strip().rstrip('/')}")
     source = f"# Run this cell first. It installs the course.\n%pip install -q {package}"
-    notebook.cells.insert(0, nbformat.v4.new_code_cell(source, id="install"))
+    # The assignment has such a cell, which nbgrader resets so that marking installs nothing.
+    if prepared := [cell for cell in notebook.cells if cell.get("id") == "install"]:
+        prepared[0].source = source
+    else:
+        notebook.cells.insert(0, nbformat.v4.new_code_cell(source, id="install"))
     return notebook
 
 
 def colab_address(lesson: NotebookNode, repository: str) -> str:
-    """The copy itself as an address, so that a page needs no second file."""
-    text = nbformat.writes(colab_copy(lesson, repository))
+    return address_of(colab_copy(lesson, repository))
+
+
+def address_of(notebook: NotebookNode) -> str:
+    """The notebook itself as an address, so that a page needs no second file."""
+    text = nbformat.writes(notebook)
     return f"data:{MEDIA_TYPE};base64,{base64.b64encode(text.encode()).decode()}"

@@ -38,7 +38,11 @@ def export(folder: Path, repository: str = "") -> None:
 
 
 def read_articles() -> list[Article]:
-    return [Article(path.stem, nbformat.read(path, as_version=4)) for path in bundled.lessons()]
+    return [_article(path) for path in bundled.lessons()]
+
+
+def _article(path: Path) -> Article:
+    return Article(path.stem, nbformat.read(path, as_version=4))
 
 
 def page_names(articles: list[Article]) -> list[str]:
@@ -64,10 +68,12 @@ def pages(
             after=neighbours[place + 2],
         )
     written[INDEX] = written[articles[0].name]
+    assignment = _article(bundled.ASSIGNMENT)
     for name, source in _guides().items():
         heading, _, body = markdown_html(source).partition("</h1>")
         title = html.unescape(re.sub("<.*?>", "", heading))
-        written[name] = render(site, title=title, body=body, lessons=articles)
+        handout = assignment if name == assignment.name else None
+        written[name] = render(site, title=title, body=body, lessons=articles, handout=handout)
     return {f"{name}.html": page for name, page in written.items()}
 
 

@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from lesson_lib.files.bundled import lessons
+from lesson_lib.files.bundled import ASSIGNMENT, lessons
 from lesson_lib.files.safe_write import writing_in
 from lesson_lib.site.article import Article
 from lesson_lib.site.export import not_ours, page_names, read_articles, refuse_to_replace
@@ -43,6 +43,7 @@ def _build(draft: Path, articles: list[Article], repository: str, weights: Path 
         lesson.name: article.with_stored_results(fresh_copy(lesson))
         for lesson, article in zip(lessons(), articles, strict=True)
     }
+    notebooks[ASSIGNMENT.name] = fresh_copy(ASSIGNMENT)
     runtime = write_lite(draft / LITE, notebooks)
     write_network(runtime, weights)
     write_pages(draft, articles, runtime, repository)

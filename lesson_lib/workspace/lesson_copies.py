@@ -14,7 +14,7 @@ from itertools import count
 from pathlib import Path
 from uuid import uuid4
 
-from lesson_lib.files.bundled import lessons
+from lesson_lib.files.bundled import handouts
 from lesson_lib.files.safe_write import CommandError, write_whole, writing_in
 from lesson_lib.workspace.invocation import command_line
 
@@ -29,11 +29,11 @@ IF_STILL_OPEN = (
 def copy_lessons(folder: Path) -> None:
     """Copy the lessons that `folder` lacks, and name those that have a newer version."""
     with writing_in(folder):
-        missing = [lesson for lesson in lessons() if not os.path.lexists(folder / lesson.name)]
+        missing = [lesson for lesson in handouts() if not os.path.lexists(folder / lesson.name)]
         for lesson in missing:
             _record_edition(lesson, folder)  # first, so that no copy is ever without its record
             write_whole(folder / lesson.name, fresh_copy(lesson))
-        outdated = [lesson.name for lesson in lessons() if _has_newer_version(lesson, folder)]
+        outdated = [lesson.name for lesson in handouts() if _has_newer_version(lesson, folder)]
     print(f"Your lessons are in {folder.resolve()} ({len(missing)} copied just now).")
     if outdated:
         print("These lessons have a newer version:", *outdated, sep="\n  ")
@@ -80,11 +80,11 @@ def find_lesson(name: str) -> Path:
     """The lesson that a person means by its number, its title, both, or its file's path."""
     file_name = re.split(r"[/\\]", name.strip().lower())[-1]
     wanted = _words(file_name.removesuffix(".ipynb"))
-    for lesson in lessons():
+    for lesson in handouts():
         number, *title = _words(lesson.stem)
         if wanted and wanted in ([number, *title], [number], title, ["lesson", number]):
             return lesson
-    names = ", ".join(lesson.stem for lesson in lessons())
+    names = ", ".join(lesson.stem for lesson in handouts())
     raise CommandError(f"there is no lesson {name!r}. Give the number or name of one of: {names}.")
 
 

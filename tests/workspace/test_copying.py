@@ -5,7 +5,7 @@ from pathlib import Path
 import nbformat
 import pytest
 
-from lesson_lib.files.bundled import lessons
+from lesson_lib.files.bundled import handouts, lessons
 from lesson_lib.workspace.lesson_copies import find_lesson, reset_lesson
 
 FOLDER = Path("mes leçons", "année 1")
@@ -98,7 +98,7 @@ def test_reset_of_a_path_works_in_that_folder(edited, command):
     command("copy", "my-lessons")
     command("reset", MINE)
     assert notebooks_in(FOLDER)["05_argmax_routing-old-1.ipynb"] == b"my work"
-    assert len(notebooks_in(Path("my-lessons"))) == 3
+    assert len(notebooks_in(Path("my-lessons"))) == len(handouts())
 
 
 @contextmanager
@@ -147,7 +147,7 @@ def test_a_reset_that_starts_during_another_picks_another_name(edited, monkeypat
 def test_reset_brings_back_a_deleted_lesson_and_nothing_else(edited, command):
     MINE.unlink()
     assert "Your copy" not in command("reset", "5", "--dir", FOLDER)
-    assert len(notebooks_in(FOLDER)) == 3 and MINE.exists()
+    assert len(notebooks_in(FOLDER)) == len(handouts()) and MINE.exists()
 
 
 def test_reset_works_inside_the_folder(edited, command, monkeypatch):
