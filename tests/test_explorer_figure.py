@@ -111,6 +111,20 @@ def test_a_link_keeps_what_one_control_did_to_another(address, moves):
     assert_its_link_gives_this_view(page, moves)
 
 
+def test_the_formulations_share_the_numbers_and_the_pooling():
+    page = Page()
+    page.move("window", 3)
+    page.ask("moved", ["max or average", "p-norm"])
+    page.ask("edited", {"spot": ["x", 0, 0], "text": "40"})
+    y = page.scene.parts["y"].texts
+    page.ask("tab", "formulations")
+    assert page.address.startswith("tab=formulations&") and page.scene.parts["y"].texts == y
+    page.ask("edited", {"spot": ["x", 0, 1], "text": "50"})
+    for visit in page, Page(page.address):
+        visit.ask("tab", "numbers")
+        assert visit.scene.parts["x"].texts[:2] == ["40", "50"]
+
+
 def test_a_link_keeps_an_edit_in_a_preset():
     page = Page()
     page.move("input", page.controls["input"]["options"][1])

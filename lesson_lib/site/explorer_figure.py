@@ -15,6 +15,7 @@ from lesson_lib.site.address_controls import every_control, set_controls, write_
 from lesson_lib.site.figures import Figure, Message
 from lesson_lib.views.scene import Spot
 from lesson_lib.widgets.explorer import CONTROLS, Explorer
+from lesson_lib.widgets.formulations import formulations_app
 from lesson_lib.widgets.photo import PANELS, Photo
 from lesson_lib.widgets.resnet import ResNetView
 from lesson_lib.widgets.shared import address
@@ -49,6 +50,7 @@ TABS = {
     "numbers": Tab(_numbers),
     "photo": Tab(_photo, has_photos=True),
     "network": Tab(lambda: ResNetView("chelsea", AS_TRAINED).app, True, shares_spec=False),
+    "formulations": Tab(lambda: formulations_app(controls=(*BASIC, "more"))),
 }
 
 

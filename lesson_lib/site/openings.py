@@ -64,7 +64,7 @@ def record(task: Task, place: int) -> Message:
     for moves in task.states:
         _record_named(recorder, moves, task)
     for request in task.requests:
-        recorder.record_path([request])
+        recorder.record_switches(recorder.record_path([request]))
     is_whole = recorder.record_near(recorder.states[0], task.effort)
     answers = [[json.loads(question), state] for question, state in recorder.answers.items()]
     for state in recorder.states:

@@ -63,13 +63,18 @@ class Recorder:
             state = reached[0]
         return state
 
+    def record_switches(self, state: State) -> None:
+        for choices in _choices_of(state, "switch"):
+            self._record(state, choices)
+
     def record_near(self, start: State, effort: int) -> bool:
         """Record the states nearest to `start` first. Return whether the effort was enough for all.
 
         The first slider is recorded whatever it takes, since that is what a reader tries first.
         """
         limit = self.effort + effort
-        self._record(start, _first_slider(start))
+        if sliders := _choices_of(start, "slider", "scale"):
+            self._record(start, sliders[0])
         order = count()  # among equally near states, the first found goes first
         queue = [(0, next(order), start, "")]
         seen = {start.number}
@@ -248,9 +253,8 @@ def _values(control: Control) -> list[object]:
     return sorted(control.options, key=lambda words: words == shown_value(control))
 
 
-def _first_slider(state: State) -> list[Message]:
-    kinds = {one["key"]: one["kind"] for bar in state.reply["bars"] for one in bar}
-    for choices in state.choices:
-        if choices[0]["kind"] == "moved" and kinds[choices[0]["value"][0]] in ("slider", "scale"):
-            return choices
-    return []
+def _choices_of(state: State, *kinds: str) -> list[list[Message]]:
+    """Those of the controls of these kinds."""
+    keys = {one["key"] for bar in state.reply["bars"] for one in bar if one["kind"] in kinds}
+    moves = [choices for choices in state.choices if choices[0]["kind"] == "moved"]
+    return [choices for choices in moves if choices[0]["value"][0] in keys]

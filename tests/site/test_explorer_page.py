@@ -36,6 +36,11 @@ def test_without_python_the_first_view_and_every_thing_to_see_work(browser, host
             link.click()
             expect(page.locator("#sight")).to_have_text(link.get_attribute("title"))
             expect(page.locator(".pl-alert")).to_be_empty()
+        page.get_by_role("button", name="average").click()
+        expect(page).to_have_url(re.compile("#network=chelsea&mode=avg"))
+        visit(page, f"{host.url}explorer/index.html")
+        page.get_by_role("button", name="Formulations").click()
+        expect(page.locator(".pl-stage")).to_contain_text("im2col")
 
 
 def test_a_link_shows_no_other_setting_while_python_loads(browser, host):
