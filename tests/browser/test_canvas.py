@@ -107,9 +107,9 @@ def test_zero_is_the_pages_colour_and_a_smaller_grid_leaves_nothing_behind(open_
 
 def test_an_averages_gradient_splits_and_each_share_ends_in_its_cell(open_page):
     page = open_page(widgets.explore(X, PoolSpec("avg", 2), panels=["backward"]))
+    cells = [place(page, "dx", row / 8, col / 8) for row in (1, 3) for col in (5, 7)]
     whole, *shares = page.evaluate(CHIPS_AT_THEIR_ENDS, 5)
     assert [chip[0] for chip in (whole, *shares)] == ["20", *"5555"]
-    cells = [place(page, "dx", row / 8, col / 8) for row in (1, 3) for col in (5, 7)]
     np.testing.assert_allclose([chip[1:] for chip in shares], cells, atol=2)
     expect(painted_cells(page, "dx").nth(2)).to_have_text("5")
 
