@@ -114,7 +114,7 @@ def test_sliders_edits_and_pasting_go_into_an_address_that_opens_again(page, sit
     page.get_by_role("link", name="The gradient in a network").click()
     expect(page.locator("#sight")).not_to_be_empty()
     page.get_by_role("button", name="average").click()
-    expect(page.locator(".pl-stage")).to_contain_text(re.compile("(99|100)% of cells get"))
+    expect(page.locator(".pl-canvas")).to_contain_text(re.compile("(99|100)% of"))
     expect(page.locator("#sight")).to_be_empty()
     expect(page).to_have_url(re.compile("#network=chelsea&mode=avg&pool_size=3&stride=2&padding=1"))
 

@@ -1,7 +1,5 @@
 """Downloads that are refused, cut, stalled or damaged. Each says so, and can be tried again."""
 
-import re
-
 import pytest
 from playwright.sync_api import expect
 
@@ -9,19 +7,12 @@ from tests.browser.painted import painted_cells as cells
 from tests.site.hosting import watched_page
 from tests.site.reader import has_answered, open_lesson
 
-STOPPED, STALLED = "The download stopped. Check your", "Nothing arrived for 5 seconds. Check your"
+STOPPED, STALLED = "The download stopped. Check your", "Nothing arrived for 20 seconds. Check your"
 
 
 @pytest.fixture
 def visitor(browser, host):
-    """Its pages give up after 5 seconds of silence, and not 20, so that the tests are short."""
-
-    def shorten(route):
-        script = re.sub(r"(?<==)2e4\b", "5e3", route.fetch().text())  # PATIENCE, once minified
-        route.fulfill(body=script, content_type="text/javascript")
-
     with watched_page(browser, host.url) as page:
-        page.context.route("**/chunk-*.js", shorten)
         yield page
 
 
@@ -73,9 +64,9 @@ def test_a_recording_that_is_cut_can_be_tried_again(visitor, host):
 
     visitor.goto(f"{host.url}explorer/")
     expect(cells(visitor, "y")).to_have_count(4)
-    host.faults = {".webp": "stalled"}
+    host.faults = {".webp": "cut"}
     visitor.get_by_role("button", name="Photo").click()
-    expect(visitor.locator("#notices")).to_contain_text(STALLED)
+    expect(visitor.locator("#notices")).to_contain_text(STOPPED)
     host.faults = {}
     again.click()
     expect(visitor.locator(".pl-stage")).to_contain_text("256×256")

@@ -26,7 +26,7 @@ async function fetchWatched(address) {
     return new Response(program, { headers: { "Content-Type": "application/wasm" } });
   } catch (error) {
     failToStart(error);
-    throw error;
+    return new Promise(() => {}); // the page now ends this worker
   }
 }
 
