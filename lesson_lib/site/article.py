@@ -36,8 +36,8 @@ class Article:
 
     @property
     def title(self) -> str:
-        prose = "\n".join(c.source for c in self.notebook.cells if c.cell_type == "markdown")
-        heading = re.search(r"^# +(.+)", prose, re.MULTILINE)
+        prose = [cell.source for cell in self.notebook.cells if cell.cell_type == "markdown"]
+        heading = re.search(r"^# +(.+)", "\n".join(prose), re.MULTILINE)
         return heading[1] if heading else self.name
 
     @property

@@ -46,10 +46,14 @@ def _photo() -> App:
     return Photo("camera", SpecControls(PoolSpec(), (*BASIC, "more")), PANELS).app
 
 
+def _network() -> App:
+    return ResNetView("chelsea", AS_TRAINED).app
+
+
 TABS = {
     "numbers": Tab(_numbers),
     "photo": Tab(_photo, has_photos=True),
-    "network": Tab(lambda: ResNetView("chelsea", AS_TRAINED).app, True, shares_spec=False),
+    "network": Tab(_network, has_photos=True, shares_spec=False),
     "formulations": Tab(lambda: formulations_app(controls=(*BASIC, "more"))),
 }
 
@@ -111,6 +115,8 @@ class ExplorerFigure(Figure):
         cell = given.pop("cell", "")
         keys = [key for key in given if address.is_about_pooling(key) and key != "layout"]
         spec, x, dy = address.read_pooling({key: given.pop(key) for key in keys})
+        if photo and not any(key.startswith("dy") for key in keys):
+            dy = None
 
         self._apps.pop(tab, None)  # so that nothing is left of the view before
         self._spec = PoolSpec()
@@ -120,16 +126,7 @@ class ExplorerFigure(Figure):
         has_photo = self._choose_photo(photo) if photo else True
         if not has_photo:
             given.pop("channel", None)  # the photo that stands in may have no colours
-        present = self._grid.inputs.x
-        is_edited = not np.array_equal(present, example_x(*present.shape))
-        keeps_edits = photo and is_edited and x.tolist() == EXAMPLE  # as a thing to see does
-        if not keeps_edits:
-            self._grid.inputs.x = x
-        if not photo:
-            self._grid.dys.clear()
-        names_dy = any(key.startswith("dy") for key in keys)
-        if dy is not None and (names_dy or not photo):
-            self._grid.dys[dy.shape] = dy.astype(float)
+        self._take_numbers(x, dy)
         set_controls(self.app, given)
         if not photo:
             self._restore(x)
@@ -139,6 +136,18 @@ class ExplorerFigure(Figure):
         if cell:
             self._light(_read_cell(cell))
         return has_photo
+
+    def _take_numbers(self, x: Array, dy: Array | None) -> None:
+        """A link to a photo that names no numbers, as a thing to see, keeps the edited cells."""
+        present = self._grid.inputs.x
+        is_edited = not np.array_equal(present, example_x(*present.shape))
+        is_photo = TABS[self.tab].has_photos
+        if not (is_photo and is_edited and x.tolist() == EXAMPLE):
+            self._grid.inputs.x = x
+        if not is_photo:
+            self._grid.dys.clear()
+        if dy is not None:
+            self._grid.dys[dy.shape] = dy.astype(float)
 
     def _switch_tab(self, tab: str) -> None:
         if TABS[self.tab].shares_spec:

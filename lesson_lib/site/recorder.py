@@ -12,16 +12,17 @@ drawn once. Anything else may change what no control shows, and so it starts a n
 
 import heapq
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import count
 
 from lesson_lib.site.figures import Figure, Message, shown_value
+from lesson_lib.site.moves import only_sets_a_value, requests_for, run_name
 from lesson_lib.widgets.shared.controls import Control
 
-MOST_PICKS = 16  # the cells of a part; picks in a larger one need Python
 MOST_FRAMES = 40  # of an animation
 LEAST_FRAME_MILLISECONDS = 200  # an app that resumes sooner is not playing, but doing slow work
+DISTANCE_OF_A_MOVE = 10  # and 1 more for each value of that control which is nearer
 # Effort is counted in characters of replies, so that every build records the same states.
 EFFORT_OF_A_SCENE = 5_000
 EFFORT_OF_A_NEW_FIGURE = 20_000
@@ -90,7 +91,7 @@ class Recorder:
                 for rank, found in enumerate(reached):
                     if found.number not in seen:
                         seen.add(found.number)
-                        further = distance + 10 + rank
+                        further = distance + DISTANCE_OF_A_MOVE + rank
                         heapq.heappush(queue, (further, next(order), found, name))
         return True
 
@@ -160,8 +161,8 @@ class Recorder:
                 path,
                 number if context is None else context,
                 values={key: shown_value(control) for key, control in controls.items()},
-                choices=[choices for choices in _choices(self._figure) if choices],
-                plain={key for key, control in controls.items() if _only_sets_a_value(control)},
+                choices=[choices for choices in requests_for(self._figure) if choices],
+                plain={key for key, control in controls.items() if only_sets_a_value(control)},
                 is_playing=self._figure.app.drawn.resume_after is not None,
             )
             self.states.append(state)
@@ -206,14 +207,6 @@ class Recorder:
         self.effort += EFFORT_OF_A_NEW_FIGURE
 
 
-def run_name(request: Message) -> str:
-    """Of several requests in a row with one name, only the last counts. Some have no name."""
-    kind, value = request["kind"], request["value"]
-    if kind == "picked" or (kind == "moved" and value[1] is not None):
-        return f"{kind} {value[0]}"
-    return ""
-
-
 def _question(state: State, request: Message) -> Question:
     if request["kind"] == "opened":
         return ["opened", request["value"]]
@@ -225,32 +218,6 @@ def _question(state: State, request: Message) -> Question:
 
 def _is_plain(state: State, request: Message) -> bool:
     return request["kind"] == "moved" and request["value"][0] in state.plain
-
-
-def _only_sets_a_value(control: Control) -> bool:
-    """A slider's `on_change` keeps something else in step with it, so a slider always counts."""
-    return control.kind == "slider" or (control.kind != "button" and not control.on_change)
-
-
-def _choices(figure: Figure) -> Iterator[list[Message]]:
-    for key, control in figure.controls.items():
-        if control.enabled:
-            yield [{"kind": "moved", "value": [key, value]} for value in _values(control)]
-    for part in figure.app.drawn.parts.values():
-        if part.pickable and part.shape[0] * part.shape[1] <= MOST_PICKS:
-            spots = ([part.name, *cell] for cell in part.cells())
-            yield [{"kind": "picked", "value": spot, "cursor": spot} for spot in spots]
-
-
-def _values(control: Control) -> list[object]:
-    """As a page sends them, the nearest first. Nobody can foresee typing or an upload."""
-    if control.kind == "button":
-        return [None]
-    if control.kind in ("check", "toggle"):
-        return [not control.value, control.value]
-    if control.kind == "slider":
-        return [value for _, value in control.alternatives()]
-    return sorted(control.options, key=lambda words: words == shown_value(control))
 
 
 def _choices_of(state: State, *kinds: str) -> list[list[Message]]:

@@ -4,7 +4,8 @@ import { button, element } from "./dom.js";
 import { moveOnlySideways } from "./swipe.js";
 import { uploadButton } from "./upload.js";
 
-const [FEWEST_TEXT_ROWS, MOST_TEXT_ROWS] = [2, 8];
+const FEWEST_TEXT_ROWS = 2;
+const MOST_TEXT_ROWS = 8;
 
 // Each maker fills a row, and calls `move(value)` when it is used.
 // It returns a function that brings the row up to date.

@@ -10,6 +10,12 @@ import { python, Replies } from "./replies.js";
 const REST = 400; // milliseconds; a slider may only be passing over a state that needs Python
 const offer = new Notice();
 
+/** Whether a request that has had no reply is needless, now that a later one has come. */
+function replaces(later, earlier) {
+  const name = runName(later);
+  return later.kind === "opened" || (name !== "" && name === runName(earlier));
+}
+
 export class Figure {
   cursor = null;
   waiting = []; // requests that have had no reply, oldest first
@@ -46,8 +52,7 @@ export class Figure {
     const cursor = kind === "picked" ? value : this.cursor;
     const request = { kind, value: kind === "resumed" ? null : value, cursor, buffers };
     const last = this.waiting.at(-1);
-    const name = runName(request);
-    if (name && last && last !== this.#inHand && name === runName(last)) this.waiting.pop();
+    if (last && last !== this.#inHand && replaces(request, last)) this.waiting.pop();
     this.waiting.push(request);
     this.#setAside = [];
     this.#work();
@@ -114,7 +119,7 @@ export class Figure {
     if (reply) {
       this.waiting.shift();
       this.show(reply, request);
-    } else if (next && runName(request) && runName(next) === runName(request)) {
+    } else if (next && replaces(next, request)) {
       this.waiting.shift();
     } else if (["picked", "resumed"].includes(request.kind) && !python.isLoading) {
       this.#setAside = [this.waiting.shift()];
