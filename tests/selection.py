@@ -12,16 +12,17 @@ import pytest
 EXTRA = (
     "tests/browser/",
     "tests/claims/",
+    "tests/cli/test_export.py",
+    "tests/cli/test_live.py",
     "tests/experiments/test_lessons_that_go_without.py",
     "tests/promises/test_released_programs.py",
     "tests/site/",
+    "tests/test_plain_python.py",
 )
 SLOW = (
     *EXTRA,
     "notebooks/",
     "tests/backends/",  # compiles every tuned kernel
-    "tests/cli/test_export.py",
-    "tests/cli/test_live.py",
     "tests/conventions/test_peers.py",
     "tests/conventions/test_writing.py",
     "tests/diagnosis/",
