@@ -180,3 +180,17 @@ def test_a_loaded_verdict_brings_no_script_into_the_page(page, site_url, tmp_pat
     page.goto(site_url + LESSON)
     load(page, file, says="Loaded 1 answer")
     assert exercise(page, FIRST).locator(".result").inner_html() == "<b>kept</b>"
+
+
+def test_practice_needs_python_only_past_the_problems_in_the_page(page, site_url):
+    asked = []
+    page.context.on("request", lambda request: asked.append(request.url))
+    page.goto(f"{site_url}19_review.html")
+    practice = page.locator("figure.form .pg-form").last
+    practice.locator("input").first.focus()
+    for number in range(1, 19):
+        expect(practice).to_contain_text(f"Problem {number}")
+        assert not [url for url in asked if "pyodide" in url]
+        for key in "9", "9", "Enter", "Tab", "Enter":
+            page.keyboard.press(key)
+    expect(practice).to_contain_text("Problem 19 (0 of 18 right so far)", **SOON)
