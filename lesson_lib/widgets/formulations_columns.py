@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from lesson_lib.backends import BACKENDS
 from lesson_lib.core.arrays import Array
 from lesson_lib.core.layouts import ASSUMED_NCHW
 from lesson_lib.core.spec import PoolSpec
@@ -17,11 +16,10 @@ from lesson_lib.views.excerpt import all_of
 from lesson_lib.views.grids import boxes, listing
 from lesson_lib.views.scene import Arrow, Column, Part, box
 from lesson_lib.widgets.column_matrix import ColumnMatrix
-from lesson_lib.widgets.kept import KeptGrids
+from lesson_lib.widgets.kept import BACKEND_NAMES, KeptGrids
 
 CELL = 28
 BOX_HEIGHT = 43
-BACKEND_NAMES = sorted(BACKENDS, reverse=True)  # numpy, which runs everywhere, comes first
 IDEAS = {
     "loops": "algorithm: read cell by cell",
     "im2col": "algorithm: a window is a row",

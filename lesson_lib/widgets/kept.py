@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from lesson_lib.backends import BACKENDS
 from lesson_lib.core.arrays import Array
 from lesson_lib.core.traces import Cell
 from lesson_lib.formulations.layer import Layer
@@ -13,6 +14,7 @@ from lesson_lib.views.palette import window_hue
 from lesson_lib.views.scene import Box, Part, box
 from lesson_lib.views.tints import tint_inputs, tint_outputs
 
+BACKEND_NAMES = sorted(BACKENDS, reverse=True)  # numpy, which runs everywhere, comes first
 SIDE = 76  # the height of a small grid, so that those of several layers line up
 LOWEST_CELL, HIGHEST_CELL = 19, 38
 HELPERS = {"max": "winners", "avg": "divisors", "pnorm": "peaks and sums"}

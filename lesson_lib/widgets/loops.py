@@ -1,34 +1,31 @@
-"""explore_loops: step through the library's window loops, run as plain Python under a tracer."""
+"""explore_loops: step through the library's window loops, line by line."""
 
 import ast
 import inspect
-import sys
 from collections.abc import Callable, Collection
 from functools import cache
-from types import FrameType, FunctionType
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from lesson_lib.core.arrays import Array
 from lesson_lib.core.spec import PoolSpec
 from lesson_lib.core.traces import Cell, taps_in
-from lesson_lib.formulations.loops import border_max, interior_max
 from lesson_lib.phrases import number
-from lesson_lib.views import sentences
 from lesson_lib.views.diagram import Diagram
 from lesson_lib.views.excerpt import Excerpt, all_of
 from lesson_lib.views.grids import listing
+from lesson_lib.views.palette import window_hue
 from lesson_lib.views.scene import Change, Focus, Scene, box, merge, starting_from
 from lesson_lib.views.text import at, bold
+from lesson_lib.widgets.kernel_tracer import KERNELS, Moment, kind_of, moments, uncompiled
 from lesson_lib.widgets.shared.app import pooling_app
 from lesson_lib.widgets.shared.examples import EXAMPLE
 from lesson_lib.widgets.shared.spec_controls import SpecControls
 from lesson_lib.widgets.shared.widget import Widget, widget_for
 
-KERNELS: dict[str, Any] = {"interior": interior_max, "border": border_max}
 MOST_TAPS = 1000
+CAPTIONS = {"interior": "This is an interior window.", "border": "This is a border window."}
 
 
 class Source(NamedTuple):
@@ -46,138 +43,109 @@ def loops_scene(x: Array, spec: PoolSpec) -> Scene:
         raise ValueError(
             f"these windows read more than {MOST_TAPS} cells, which is too many steps."
         )
-    diagram = Diagram(shown, backward=False, cell=26)
-    kinds = {
-        output: "interior" if all(tap.kind == "real" for tap in window.taps) else "border"
-        for output, window in zip(shown.touching, map(shown.window, shown.touching), strict=True)
-    }
+    diagram = Diagram(shown, backward=False, cell=28)
+    kinds = {output: kind_of(shown, output) for output in shown.touching}
     code = {
-        kind: listing(
-            kind, f"{kernel.__name__}, for {kind} windows", [*source_of(kernel).lines.values()]
-        )
+        kind: listing(kind, kernel.__name__, [*source_of(kernel).lines.values()])
         for kind, kernel in KERNELS.items()
     }
-    y = diagram.y_grid()
+    y = diagram.y_grid("output y")
 
     def explain(part: str, cell: Cell) -> Focus | None:
         if part != "y":
             return diagram.explain(part, cell)
         kind = kinds[cell]
-        loop = box(kind, (0, 0), code[kind].cells()[-1], "dashed")
-        line = f"This is {'an' if kind == 'interior' else 'a'} {kind} window."
-        return merge(Focus([line], [loop]), diagram.output_focus(cell)._replace(arrows=[]))
+        loop = box(kind, (0, 0), code[kind].cells()[-1], hue=window_hue(*cell))
+        return merge(Focus([CAPTIONS[kind]], [loop]), diagram.output_focus(cell))
 
     def steps() -> list[Focus]:
-        each = (_steps(diagram, cell, kind, y.refill(cell)) for cell, kind in kinds.items())
-        return starting_from(y.blanks(), [step for window in each for step in window])
+        each = [step for cell in kinds for step in _steps(diagram, cell, y.refill(cell))]
+        return starting_from(y.blanks(), each)
 
     interior = list(kinds.values()).count("interior")
     note = f"Interior windows: {interior}. Border windows: {len(kinds) - interior}."
     rows = [[diagram.x_grid("input x", winners=False), y], [code["interior"]], [code["border"]]]
-    return diagram.scene(rows, notes=[note], marks=[], explain=explain, steps=steps, gap=24)
+    return diagram.scene(rows, notes=[note], explain=explain, steps=steps)
 
 
 @cache
-def source_of(kernel: Any) -> Source:
+def source_of(kernel: Callable[..., object]) -> Source:
     """Find each line's role from the variables that it uses, and refuse a kernel that lacks one."""
-    lines, first = inspect.getsourcelines(_python(kernel))
-    function: Any = ast.increment_lineno(ast.parse("".join(lines)), first - 1).body[0]
-    roles = {}
-    for node in ast.walk(function):
-        if isinstance(node, ast.Return):
-            roles[node.lineno] = "return"
-        elif isinstance(node, ast.If) and "best" in _names(node.test):
-            roles[node.lineno] = "compare"
-        elif isinstance(node, ast.Assign) and (set_ := {"best", "value"} & _names(node.targets[0])):
-            roles[node.lineno] = "keep" if "best" in set_ else "read"
+    lines, first = inspect.getsourcelines(uncompiled(kernel))
+    function = ast.increment_lineno(ast.parse("".join(lines)), first - 1).body[0]
+    assert isinstance(function, ast.FunctionDef)
+    statements = (node for node in ast.walk(function) if isinstance(node, ast.stmt))
+    roles = {node.lineno: role for node in statements if (role := _role_of(node))}
     if len(set(roles.values())) < 4 or not {"row", "col", "winner"} <= _names(function):
         raise RuntimeError(
             f"the stepper cannot follow {kernel.__name__}. It needs lines that set value, compare "
             "it with best, set best and winner, and return, in loops over row and col."
         )
-    body = range(function.body[bool(ast.get_docstring(function))].lineno, first + len(lines))
-    return Source({line: lines[line - first][4:].rstrip() for line in body}, roles)
+    code = function.body[1:] if ast.get_docstring(function) else function.body
+    numbers = range(code[0].lineno, first + len(lines))
+    return Source({line: lines[line - first][4:].rstrip() for line in numbers}, roles)
+
+
+def _role_of(node: ast.stmt) -> str | None:
+    if isinstance(node, ast.Return):
+        return "return"
+    if isinstance(node, ast.If) and "best" in _names(node.test):
+        return "compare"
+    if isinstance(node, ast.Assign) and "best" in _names(node.targets[0]):
+        return "keep"
+    if isinstance(node, ast.Assign) and "value" in _names(node.targets[0]):
+        return "read"
+    return None
 
 
 def _names(node: ast.AST) -> set[str]:
     return {name.id for name in ast.walk(node) if isinstance(name, ast.Name)}
 
 
-def _steps(diagram: Diagram, output: Cell, kind: str, result: Change) -> list[Focus]:
-    shown, kernel = diagram.shown, KERNELS[kind]
-    arguments = [shown.x, shown.placed.rows.spans[output[0]], shown.placed.cols.spans[output[1]]]
-    if kind == "border":
-        arguments.append(shown.spec.border == "zero")
-    (lines, roles), steps = source_of(kernel), []
-    for line, state in _run_traced(_as_python(kernel), arguments):
-        if not (role := roles.get(line)):
+def _steps(diagram: Diagram, output: Cell, result: Change) -> list[Focus]:
+    shown = diagram.shown
+    kind = kind_of(shown, output)
+    lines, roles = source_of(KERNELS[kind])
+    hue = window_hue(*output)
+    steps = []
+    for moment in moments(shown, output):
+        if not (role := roles.get(moment.line)):
             continue
-        boxes = [*diagram.window(output), box("y", output), box(kind, (list(lines).index(line), 0))]
-        boxes.append(box("x", (int(state["winner"][0]), int(state["winner"][1])), style="winner"))
-        best = bold(f"best = {_written(shown, state['best'])}")
+        boxes = [
+            *diagram.window(output),
+            box("y", output, hue=hue),
+            box(kind, (list(lines).index(moment.line), 0), hue=hue),
+            box("x", moment.winner, style="winner", hue=hue),
+        ]
+        best = bold(f"best = {_written(shown, moment.variables['best'])}")
         if role == "return":
-            said = [f"Return {best}.", *sentences.forward(shown, output)]
-            steps.append(Focus(said, boxes, changes=[result]))
-        elif "value" not in state:
+            done = diagram.forward_focus(output)
+            steps.append(Focus([f"Return {best}.", *done.lines], boxes, done.arrows, [result]))
+        elif "value" not in moment.variables:
             steps.append(Focus([f"Start with the first cell that can win: {best}."], boxes))
         else:
-            cell = int(state["row"]), int(state["col"])
-            said = [_say(role, shown, cell, state, best)]
-            steps.append(Focus(said, [*boxes, box("x", cell, style="dashed")]))
+            tap = box("x", moment.tap, style="dashed", hue=hue)
+            steps.append(Focus([_say(role, shown, moment, best)], [*boxes, tap]))
     return steps
 
 
-def _say(role: str, shown: Excerpt, cell: Cell, state: dict[str, Any], best: str) -> str:
-    value = _written(shown, state["value"])
+def _say(role: str, shown: Excerpt, moment: Moment, best: str) -> str:
+    cell = moment.tap
+    value = moment.variables["value"]
     if role == "keep":
         return f"It is the largest so far: {best}."
-    padding = f"Row {number(cell[0])}, column {number(cell[1])} is padding"
+    if role == "read" and shown.shows(cell):
+        return f"Read {at('x', cell)} = {_written(shown, value)}."
     if role == "read":
-        return (
-            f"Read {at('x', cell)} = {value}."
-            if shown.shows(cell)
-            else f"{padding}: nothing is read."
-        )
+        return f"Row {number(cell[0])}, column {number(cell[1])} is padding: nothing is read."
     if not shown.shows(cell) and shown.spec.border == "skip":
         return "Padding cannot win, so it is skipped."
-    tie = " An equal value does not replace it." if state["value"] == state["best"] else ""
-    return f"Compare {value} with {best}.{tie}"
+    tie = " An equal value does not replace it." if value == moment.variables["best"] else ""
+    return f"Compare {_written(shown, value)} with {best}.{tie}"
 
 
 def _written(shown: Excerpt, value: float) -> str:
     return number(float(value), shown.digits(value))
-
-
-def _python(function: Any) -> Any:
-    return getattr(function, "py_func", function)
-
-
-def _as_python(kernel: Any) -> FunctionType:
-    """The kernel's own code, calling the plain Python versions of any other kernels."""
-    names = {name: _python(value) for name, value in _python(kernel).__globals__.items()}
-    return FunctionType(_python(kernel).__code__, names)
-
-
-def _run_traced(function: Callable[..., Any], arguments: list[Any]) -> list[tuple[int, dict]]:
-    """Call `function`, and return each line that it ran with the variables just after."""
-    lines, states = [], []
-
-    def on_event(frame: FrameType, event: str, _: object) -> Any:
-        if frame.f_code is not function.__code__:
-            return None
-        if event != "call":
-            lines.append(frame.f_lineno)
-            states.append(dict(frame.f_locals))
-        return on_event
-
-    before = sys.gettrace()
-    sys.settrace(on_event)
-    try:
-        with np.errstate(all="ignore"):
-            function(*arguments)
-    finally:
-        sys.settrace(before)
-    return list(zip(lines, states[1:], strict=False))
 
 
 def explore_loops(

@@ -53,3 +53,12 @@ def test_a_layout_that_was_stated_in_the_spec_or_in_the_menu_is_believed():
     for view in (stated, chosen):
         view.x = PHOTO
         assert view.y.shape == (16, 8, 1)
+
+
+@pytest.mark.parametrize(("typed", "refused"), [("", False), ("nhwc", False), ("nchw", True)])
+def test_typed_properties_read_a_photo_as_a_photo_or_refuse(typed, refused):
+    layout = [f"layout={typed}"] if typed else []
+    view = widgets.explore_properties(PHOTO, ["pooling=max | pool_size=2,2 | stride=2,2", *layout])
+    assert ("this view reads x as NHWC" in repr(view)) == refused
+    if not refused:
+        np.testing.assert_array_equal(view.y, pool2d(PHOTO, CHANNELS_LAST))

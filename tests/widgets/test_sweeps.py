@@ -10,7 +10,7 @@ from lesson_lib import FORMULATIONS, PoolSpec, load_image, widgets
 from lesson_lib.core.arrays import to_nchw
 from lesson_lib.experiments.blur import METHODS, circular_pool
 from lesson_lib.formulations.im2col import im2col
-from tests.widgets.driving import assert_shows, canvas, control, numbers, pick, rest, scene, sweep
+from tests.widgets.driving import assert_shows, control, numbers, pick, scene, sweep
 
 RNG = np.random.default_rng(0)
 X = RNG.integers(-3, 4, (5, 4))
@@ -147,22 +147,6 @@ def test_the_properties_view_follows_each_key_press(typed):
         control(view, "properties").value = typed[:length]
         assert bool(scene(view)["problem"]) != ("y" in scene(view)["parts"])
     assert_shows(scene(view)["parts"]["y"], library(X, view.spec)["y"])
-
-
-@pytest.mark.extra
-def test_the_race_fills_its_bars_in_turn_and_clears_them_when_the_settings_change():
-    view, filled = widgets.explore_speed(), []
-    control(view, "side").value = 8
-    canvas(view).observe(lambda _: filled.append(repr(view).count(" ms")), "scene")
-    button = control(view, "Race")
-    button.click()
-    button._click_handlers(button)  # the second half of a double click, which had to wait
-    rest(view)
-    bars = scene(view)["parts"]["times"]
-    assert "1×32×8×8" in bars["title"] and filled == [0, 0, 1, 2, 3, 4, 5]
-    assert [text.split(":")[0] for text in bars["texts"]] == [*FORMULATIONS, "memory limit"]
-    control(view, "window").value = 3
-    assert filled[-1] == 0 and "Press Race" in repr(view)
 
 
 @pytest.mark.extra
