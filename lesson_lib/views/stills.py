@@ -172,7 +172,7 @@ def _as_html(text: str) -> str:
 
 def _planes(arrays: Mapping[str, ArrayLike], keep_photos: bool = False) -> dict[str, Array]:
     """Split each array into planes of 2 axes, titled by their index. A photo's are its colours."""
-    planes = {}
+    planes: dict[str, Array] = {}
     for name, array in arrays.items():
         title = str(name)
         stack = np.atleast_2d(as_numbers(array, title))
