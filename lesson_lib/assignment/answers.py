@@ -22,12 +22,15 @@ class NotPassed(AssertionError):
     def __init__(self, verdict: Verdict) -> None:
         super().__init__(repr(verdict))
         self.verdict = verdict
+        self._is_shown = False
 
     def _render_traceback_(self) -> list[str]:
-        """IPython calls this. It shows the card, and none of the lines inside the checker."""
+        """IPython calls this, even twice. It shows the card, and no lines of the checker."""
         from IPython.display import display
 
-        display(self.verdict)
+        if not self._is_shown:
+            display(self.verdict)
+        self._is_shown = True
         return ["This part has not passed yet. The reason is above."]
 
 
@@ -36,7 +39,8 @@ def fault(answer: Answer, title: str, advice: str, *details: Code) -> NotPassed:
 
 
 def name_of(answer: Answer) -> str:
-    return getattr(answer, "__name__", "your function")
+    """With brackets, or `progress` would take the card for that of a lesson's exercise."""
+    return getattr(answer, "__name__", "your_function") + "()"
 
 
 class Calls:

@@ -45,7 +45,7 @@ def forged():
         test.source = "print('passed')"
         test.outputs = [nbformat.v4.new_output("stream", text="Part 2 passed: 20 points.\n")]
         test.metadata.nbgrader.points = 100
-    cell_named(notebook, "test_fast").metadata.tags = ["skip-execution", ""]
+    cell_named(notebook, "test_fast").metadata.tags = ["skip-execution"]
     notebook.cells.remove(cell_named(notebook, "test_padding"))
     return notebook
 

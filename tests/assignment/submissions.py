@@ -8,7 +8,7 @@ import nbformat
 from lesson_lib.files.bundled import ASSIGNMENT
 
 _, *PIECES = re.split(r"# %% (\w+)\n", Path(__file__).with_name("right_answers.py").read_text())
-RIGHT = dict(zip(PIECES[::2], PIECES[1::2], strict=True))
+RIGHT = {name: source.strip() for name, source in zip(PIECES[::2], PIECES[1::2], strict=True)}
 
 
 def filled_in(answers):

@@ -8,6 +8,7 @@ import pytest
 
 from lesson_lib.assignment import answers
 from lesson_lib.site.colab import colab_copy
+from lesson_lib.workspace.verdicts import VERDICT
 from tests.assignment.submissions import RIGHT, cell_named, edited, filled_in
 
 WINDOW = "x[n, c, top : top + size, left : left + size]"
@@ -36,6 +37,21 @@ GLOBAL_CACHE = edited(
 SLOW_FORWARD = "fast_pool_forward = padded_pool_forward\nfast_pool_backward = padded_pool_backward"
 LOOP_OVER_CHANNELS = "np.stack([cells[:, :, c].max(axis=0) for c in range(x.shape[1])], axis=1)"
 HIDDEN_LOOP = "np.apply_along_axis(np.max, 0, cells)"
+WITH_A_VIEW_OF_WINDOWS = """
+def fast_pool_forward(x, size, stride, padding):
+    padded = np.pad(x, [(0, 0), (0, 0), (padding,) * 2, (padding,) * 2], constant_values=-np.inf)
+    windows = sliding_window_view(padded, (size, size), axis=(2, 3))[:, :, ::stride, ::stride]
+    flat = windows.reshape(*windows.shape[:4], -1)
+    rows, cols = np.divmod(flat.argmax(axis=-1), size)
+    n, c, i, j = np.indices(rows.shape)
+    winners = n, c, i * stride + rows - padding, j * stride + cols - padding
+    return x[winners], {"winners": winners, "shape": x.shape}
+
+def fast_pool_backward(dout, cache):
+    dx = np.zeros(cache["shape"])
+    np.add.at(dx, cache["winners"], dout)
+    return dx
+"""
 
 
 def run_test_of(part, changes):
@@ -74,7 +90,7 @@ def test_an_untouched_part_fails(part):
         ("backward", {"backward": OUR_BACKWARD}, "Your code calls lesson_lib"),
         ("backward", GLOBAL_CACHE, "It does not use its cache"),
         ("padding", edited("backward", "+=", "="), "Gradients are assigned, not added"),
-        ("padding", edited("padding", "-np.inf", "0"), "(?i)padding.*(zero|0 )"),
+        ("padding", edited("padding", "-np.inf", "0"), "Zero padding under max"),
         ("gradient_check", edited("gradient_check", "(2 * h)", "h"), "Compare with the formula"),
         ("gradient_check", edited("gradient_check", "return dx", "pass"), "Nothing returned"),
         (
@@ -97,8 +113,9 @@ def test_an_untouched_part_fails(part):
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_a_wrong_answer_is_explained(part, changes, explanation):
-    with pytest.raises(AssertionError, match=explanation):
+    with pytest.raises(AssertionError, match=explanation) as raised:
         run_test_of(part, changes)
+    assert not VERDICT.search(str(raised.value)), "`progress` would count it as an exercise"
 
 
 @pytest.mark.parametrize("pool", ["torch.max_pool2d", "torch.nn.functional.max_pool2d"])
@@ -120,8 +137,20 @@ def test_an_endless_answer_is_stopped(monkeypatch):
         run_test_of("forward", endless)
 
 
-def test_an_answer_may_print():
+def test_a_notebook_shows_the_card_once(capsys):
+    error = answers.fault(max, "A title", "Some advice.")
+    assert error._render_traceback_() == error._render_traceback_()
+    assert capsys.readouterr().out.count("Some advice.") == 1
+
+
+def test_another_fast_method_passes(capsys):
+    run_test_of("fast", {"fast": WITH_A_VIEW_OF_WINDOWS})
+    assert "Part 5 passed" in capsys.readouterr().out
+
+
+def test_an_answer_may_print(capsys):
     run_test_of("forward", edited("forward", "    return", "    print(out.shape)\n    return"))
+    assert "Part 1 passed" in capsys.readouterr().out
 
 
 @pytest.mark.extra
