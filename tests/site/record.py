@@ -11,8 +11,12 @@ from tests.site.hosting import serve, watched_page
 
 GIF = Path(__file__).parents[2] / "docs" / "tour.gif"
 SIZE = 960, 560
-FRAME = 80  # milliseconds
+FRAME = 100  # milliseconds
 FRAMES_IN_A_STEP = 13
+PLAIN = """
+    .pl-footer, .pl-help { visibility: hidden !important; }
+    figure, button { border-color: transparent !important; outline: none !important; }
+"""
 SEEK = """time => {
     for (const animation of document.getAnimations()) {
         animation.pause();
@@ -23,7 +27,7 @@ SEEK = """time => {
 
 def picture_of(figure):
     """The figure in the middle of a white frame."""
-    shot = Image.open(io.BytesIO(figure.screenshot()))
+    shot = Image.open(io.BytesIO(figure.page.screenshot(clip=figure.bounding_box())))
     shot.thumbnail(SIZE)
     frame = Image.new("RGB", SIZE, "white")
     frame.paste(shot, ((SIZE[0] - shot.width) // 2, (SIZE[1] - shot.height) // 2))
@@ -35,21 +39,27 @@ def record(page):
 
     def figure_with(words):
         figure = page.locator("figure.app", has_text=words).first
-        figure.scroll_into_view_if_needed()
+        figure.evaluate("figure => figure.scrollIntoView({block: 'center', behavior: 'instant'})")
         return figure
 
-    def still(figure, milliseconds):
+    def settle():
         page.wait_for_selector("[aria-busy=true]", state="detached")
         page.wait_for_timeout(600)
+        page.clock.run_for(600)
+
+    def still(figure, milliseconds):
+        settle()
         return picture_of(figure), milliseconds
 
     def played(figure, steps):
-        """The animations are set to each frame's time, so a slow computer gives the same film."""
+        """Time is moved by hand, so a slow computer gives the same film."""
+        settle()
         for step in steps:
             figure.get_by_role("button", name=f"Step {step}").dispatch_event("click")
             for frame in range(FRAMES_IN_A_STEP):
                 page.evaluate(SEEK, frame * FRAME)
                 yield picture_of(figure), FRAME
+                page.clock.run_for(FRAME)
             page.evaluate("document.getAnimations().forEach((animation) => animation.finish())")
             yield still(figure, 500)
 
@@ -64,12 +74,28 @@ def record(page):
     yield still(figure_with("one feature map"), 3000)
 
 
+def with_one_palette(frames):
+    """A GIF then stores only the pixels that change from one frame to the next."""
+    samples = [*frames[:-6:10], *frames[-6:]]
+    strip = Image.new("RGB", (SIZE[0], SIZE[1] * len(samples)))
+    for index, frame in enumerate(samples):
+        strip.paste(frame, (0, SIZE[1] * index))
+    palette = strip.quantize(255, Image.Quantize.FASTOCTREE)
+    colours = [255, 255, 255, *palette.getpalette()[: 3 * 255]]
+    palette.putpalette(colours)
+    return [frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames]
+
+
 if __name__ == "__main__":
     with (
         start_chromium() as chromium,
         serve(sys.argv[1]) as host,
         watched_page(chromium, host.url) as page,
     ):
+        page.clock.install(time=0)
         page.goto(host.url)
+        page.add_style_tag(content=PLAIN)
+        page.clock.pause_at(3600)
         frames, durations = zip(*record(page), strict=True)
-    frames[0].save(GIF, save_all=True, append_images=frames[1:], duration=durations, loop=0)
+    first, *others = with_one_palette(frames)
+    first.save(GIF, save_all=True, append_images=others, duration=durations, loop=0)
