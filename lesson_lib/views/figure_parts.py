@@ -78,7 +78,7 @@ def _draw_grid(pen: Pen, part: Part, frame: Rectangle, tints: dict[int, Tint]) -
             hatching = PathPatch(rounded(cell, radius), fill=False, hatch=hatch, ec="0.86", lw=0)
             pen.axes.add_artist(hatching).set_zorder(0)
         solid = bool(tint and tint.hue and tint.share >= 1)
-        colour = FAINT if kind or text == "0" else palette.INK
+        colour = FAINT if kind or (part.faint_zeros and text == "0") else palette.INK
         fitting = min(0.8 * size if kind else size, (cell.width - 3) / (width_of(text, solid) or 1))
         x, y = cell.middle
         if tint and 0 < tint.share <= 0.3:

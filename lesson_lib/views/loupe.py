@@ -34,7 +34,7 @@ def value_map(name: str, values: Array, x_shape: Shape, *alike: Array) -> Part:
     """A photo in greys, or else a map on one scale with those `alike`. x has `x_shape`."""
     if not any(array.dtype == np.uint8 for array in (values, *alike)):
         return signed_map(name, values, x_shape, palette.VALUE, full_scale(values, *alike))
-    title = f"{name} · {size(values.shape)}"
+    title = f"{name}, {size(values.shape)}"
     side = to_scale(MAP, values.shape, x_shape)
     return picture(
         f"{name} map", title, values, side, black_and_white(values, *alike), pickable=True
@@ -44,7 +44,7 @@ def value_map(name: str, values: Array, x_shape: Shape, *alike: Array) -> Part:
 def signed_map(
     name: str, values: Array, x_shape: Shape, hue: str = palette.GRADIENT, scale: float = 0
 ) -> Part:
-    title = f"{name} · {size(values.shape)}"
+    title = f"{name}, {size(values.shape)}"
     side = to_scale(MAP, values.shape, x_shape)
     return heat_map(f"{name} map", title, values, side, scale, hue=hue, pickable=True)
 
@@ -105,8 +105,8 @@ def contact_sheets(maps: Array, spec: PoolSpec) -> list[Part]:
     ends = np.array([black_and_white(*pair) for pair in zip(maps, pooled, strict=True)])
     shape = maps.shape[1:]
     return [
-        contact_sheet("x sheet", f"{len(maps)} channels · {size(shape)}", maps, ends, shape),
-        contact_sheet("y sheet", f"pooled · {size(pooled.shape[1:])}", pooled, ends, shape),
+        contact_sheet("x sheet", f"{len(maps)} channels, {size(shape)}", maps, ends, shape),
+        contact_sheet("y sheet", f"pooled, {size(pooled.shape[1:])}", pooled, ends, shape),
     ]
 
 

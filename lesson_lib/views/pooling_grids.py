@@ -47,7 +47,7 @@ class PoolingGrids:
 
     def y_grid(self, title: str = "") -> Part:
         shown = self.shown
-        title = title or f"output y · {size(shown.y.shape)}"
+        title = title or f"output y, {size(shown.y.shape)}"
         part = self.values(self.y, title, crop(shown.y, shown.outputs), **self._look(shown.outputs))
         return tint_outputs(part, shown)
 
@@ -59,6 +59,7 @@ class PoolingGrids:
     def dx_grid(self, title: str = "gradient dx") -> Part:
         block = self.shown.real_inputs
         part = grid(self.dx, title, crop(self.shown.dx, block), **self._look(block))
+        part.faint_zeros = True
         return tint_gradients(part, self.shown)
 
     def values(self, name: str, title: str, values: Array, **options: Any) -> Part:
@@ -74,7 +75,7 @@ class PoolingGrids:
     def _x_title(self) -> str:
         shape, placed = self.shown.x.shape, self.shown.placed
         padded = placed.rows.padded_length, placed.cols.padded_length
-        title = f"input x · {size(shape)}"
+        title = f"input x, {size(shape)}"
         return title if padded == shape else f"{title}, padded to {size(padded)}"
 
     def _look(self, block: CellRange, **options: Any) -> dict[str, Any]:

@@ -150,6 +150,7 @@ class Part:
     hue: str = palette.VALUE
     style: str = "shade"  # or "column" and "bar", filled to a length, or "code" and "text"
     link: str = ""  # another part whose focuses this one shares
+    faint_zeros: bool = False  # in a gradient, where 0 means that nothing arrived
     editable: bool = False
     pickable: bool = False  # whether choosing a cell is reported to Python
     follows: bool = False  # whether pointing at a cell picks it, until a click selects one

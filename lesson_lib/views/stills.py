@@ -72,7 +72,7 @@ def show_grids(
     parts = []
     for title, plane in planes.items():
         if crowded or max(plane.shape) > LONGEST_GRID:
-            parts.append(heat_map(title, f"{title} · {size(plane.shape)}", plane, 200, scale))
+            parts.append(heat_map(title, f"{title}, {size(plane.shape)}", plane, 200, scale))
         else:
             parts.append(grid(title, title, plane, scale))
     if colour_by:

@@ -146,7 +146,7 @@ def test_a_phone_can_tap_edit_and_pool_a_photo(browser, site_url):
         expect(page.locator("#others #refusal")).to_be_in_viewport(ratio=0.9)
 
         page.get_by_role("button", name="Photo").tap()
-        expect(page.locator(".pl-stage")).to_contain_text("after · 256×256")
+        expect(page.locator(".pl-stage")).to_contain_text("256×256")
         caption, top = page.locator(".pl-caption").inner_text(), page.evaluate("scrollY")
         box = page.locator(".pl-pickable").first.bounding_box()
         swipe(page, (box["x"] + 10, box["y"] + 20), (box["x"] + box["width"] - 10, box["y"] + 20))
@@ -159,7 +159,7 @@ def test_a_phone_can_tap_edit_and_pool_a_photo(browser, site_url):
         Image.new("RGB", (40, 20), (10, 20, 30)).save(file := io.BytesIO(), "PNG")
         chosen = {"name": "mine.png", "mimeType": "image/png", "buffer": file.getvalue()}
         page.locator("input[type=file]").set_input_files(chosen)
-        expect(page.locator(".pl-stage")).to_contain_text("after · 10×20")
+        expect(page.locator(".pl-stage")).to_contain_text("10×20")
         expect(page.locator(".pl-pickable").first).to_be_in_viewport(ratio=1)
         expect(cells(page, "y").first).to_have_text("10")
         assert page.locator(".pl-canvas").evaluate(FAULTS) == []
@@ -169,7 +169,7 @@ def test_a_phone_can_tap_edit_and_pool_a_photo(browser, site_url):
         page.get_by_role("link", name="Ties").tap()
         expect(cells(page, "y")).to_have_text(["7", "3"])
         page.go_back()
-        expect(page.locator(".pl-stage")).to_contain_text("after · 10×20")
+        expect(page.locator(".pl-stage")).to_contain_text("10×20")
         page.reload()
         expect(page.get_by_text("This is a different photo")).to_be_in_viewport()
         page.get_by_role("button", name="Numbers").tap()

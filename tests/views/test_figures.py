@@ -29,7 +29,7 @@ def test_a_widget_carries_a_picture_and_its_numbers():
     data, _ = widgets.explore(X)._repr_mimebundle_()
     picture = np.asarray(Image.open(io.BytesIO(base64.b64decode(data["image/png"]))).convert("RGB"))
     assert (picture == palette.rgb(palette.ORANGE)).all(axis=-1).sum() > 2000  # the second winner
-    assert "output y · 1×2\n  5  8" in data["text/plain"]
+    assert "output y, 1×2\n  5  8" in data["text/plain"]
 
 
 def test_a_saved_svg_lights_the_pinned_cell(tmp_path):

@@ -92,7 +92,7 @@ def test_an_average_gathers_every_cell_of_its_window():
 def test_max_and_average_stand_on_either_side_of_one_x_and_one_dy():
     scene = widgets.compare_specs(X, MAX, AVERAGE)._app.drawn
     titles = [[part.title for part in row] for row in scene.rows]
-    assert titles[1] == ["max: dx", "gradient dy", "average: dx"]
+    assert titles[1] == ["max: dx", "2. backward: dy", "average: dx"]
     assert np.flatnonzero(scene.parts["x"].levels).tolist() == [1, 6, 8, 15]
     step = scene.steps()[1]
     caption = "max sends the 20 to one cell; average splits the 20 among 4 cells"
@@ -103,7 +103,7 @@ def test_max_and_average_stand_on_either_side_of_one_x_and_one_dy():
 def test_poolings_with_other_windows_each_draw_their_own_x():
     view = widgets.compare_specs(X, MAX, PoolSpec("max", 2, padding=1), panels=[])
     titles = [part.title for part in view._app.drawn.parts.values()]
-    assert titles == ["padding 0: x", "padding 0: y · 2×2", "padding 1: x", "padding 1: y · 3×3"]
+    assert titles == ["padding 0: x", "padding 0: y, 2×2", "padding 1: x", "padding 1: y, 3×3"]
 
 
 def test_a_map_reaches_the_browser_with_zero_transparent_and_the_largest_value_opaque():

@@ -137,7 +137,7 @@ def test_the_photo_menu_has_feature_maps_and_the_result_can_be_enlarged(layout):
     control(view, "photo").value = "maps"
     control(view, "enlarge the result").value = True
     parts = view._app.drawn.parts
-    assert parts["x sheet"].title == "64 channels · 112×112"
+    assert parts["x sheet"].title == "64 channels, 112×112"
     assert parts["y map"].width == parts["x map"].width
 
 

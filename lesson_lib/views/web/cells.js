@@ -36,7 +36,7 @@ export function paintGrid(canvas, part, changes, palette, { density, ink, family
     const hatched = cells.filter((cell) => cell.hatched === kind);
     hatch(pen, hatched, HATCHINGS[kind]);
   }
-  write(pen, cells, part.frame, ink, family);
+  write(pen, cells, part, ink, family);
 }
 
 /** An empty bitmap over the frame, with one pixel for each one of the screen. */
@@ -120,7 +120,7 @@ function hatch(pen, cells, { opacity, dashes }) {
 }
 
 /** Setting a font or a colour is slow, so the cells that share them are written together. */
-function write(pen, cells, frame, ink, family) {
+function write(pen, cells, { frame, faint_zeros }, ink, family) {
   const isSolid = ({ tinted, hue, level }) => tinted && hue && level >= 1;
   const others = cells.filter((cell) => !isSolid(cell));
   const small = Math.max(11, Math.round(0.75 * frame.font));
@@ -136,7 +136,7 @@ function write(pen, cells, frame, ink, family) {
     pen.fillStyle = colour;
     for (const cell of group) {
       const { x, y, width, height, text, hatched, tinted, level } = cell;
-      pen.globalAlpha = !isSolid(cell) && (hatched || text === "0") ? FAINT : 1;
+      pen.globalAlpha = !isSolid(cell) && (hatched || (faint_zeros && text === "0")) ? FAINT : 1;
       const raised = tinted && level > 0 && level <= 0.3 ? (level * height) / 3 : 0; // clear of its band
       const shown = text.length * LETTER > frame.cell[0] ? "…" : text; // pointing will show it
       pen.fillText(shown, x + width / 2, y + height / 2 + 0.36 * size - raised, width);

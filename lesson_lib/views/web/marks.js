@@ -96,7 +96,7 @@ function drawPath(layer, scene, { arrow, trunk, end, branches }, milliseconds) {
   const d = dots.map(({ x, y }) => `M${x.toFixed(1)} ${y.toFixed(1)}h0.01`).join("");
   shape(group, "path", { d, class: "pl-arrow" });
   if (branches.length) drawFork(group, end, branches);
-  for (const { tip } of branches) drawHead(group, end, tip, arrow.gathers ? -0.7 : 0.8);
+  if (!arrow.gathers) for (const { tip } of branches) drawHead(group, end, tip, 0.8);
   if (arrow.gathers) drawHead(group, trunk[1], trunk[0], 1);
   else if (!branches.length) drawHead(group, trunk.at(-2), trunk.at(-1), 1);
   if (milliseconds) group.animate({ opacity: [0, 0, 1] }, 1.5 * GLIDE * milliseconds);
@@ -110,13 +110,12 @@ function drawFork(group, hub, branches) {
   shape(group, "circle", { cx: hub.x, cy: hub.y, r: 4, class: "pl-arrowhead" });
 }
 
-/** An arrowhead at `tip`, pointing away from `before` or, with a negative scale, back to it. */
+/** An arrowhead at `tip`, pointing away from `before`. */
 function drawHead(group, before, tip, scale) {
   if (Math.hypot(tip.x - before.x, tip.y - before.y) < 0.01) return; // the trunk ends in this cell
   const degrees = (Math.atan2(tip.y - before.y, tip.x - before.x) * 180) / Math.PI;
   const transform = `translate(${tip.x} ${tip.y}) rotate(${degrees}) scale(${scale})`;
-  const d = scale > 0 ? "M2 0l-9 4.5v-9z" : "M5 0l-9 4.5v-9z";
-  shape(group, "path", { d, transform, class: "pl-arrowhead" });
+  shape(group, "path", { d: "M2 0l-9 4.5v-9z", transform, class: "pl-arrowhead" });
 }
 
 /** The whole value goes along the trunk. From there, each branch carries its share. */

@@ -12,7 +12,7 @@ from lesson_lib.widgets.shared.rulings import rulings
 EYE = 46, 33  # the cat's pupil, on the first layer's maps
 CELLS = 12
 SIDE = 204  # pixels on the screen
-KEY = "A ring is a negative gradient."
+KEY = "A larger dot is a larger gradient, and a ring is a negative one."
 
 
 def dot_scale(dy: Array) -> float:

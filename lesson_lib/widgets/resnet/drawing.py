@@ -98,7 +98,7 @@ class Drawing:
         return Scene(
             [stages, [whole_map, *details]],
             caption=line.backward_caption(self.answer),
-            notes=[f"A dot is a gradient. {close_up.KEY}"],
+            notes=[close_up.KEY],
             marks=marks,
             explain=self._explain,
             gap=20,

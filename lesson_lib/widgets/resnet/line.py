@@ -23,6 +23,7 @@ DIRECTIONS = {"forward": False, "backward": True}
 MODE_NAMES = {"max": "max", "avg": "average", "pnorm": "p-norm"}
 STORED = "These are stored results of the trained ResNet-18."
 SEES = "“Sees” is the receptive field in pixels, which can be wider than the photo."
+STRIDES = "A convolution with stride 2 also halves the maps."
 FILTERS = resnet.first_filters()
 FILTER_SIZE = FILTERS.weights.shape[-1]
 FILTER_STRIDE = 2

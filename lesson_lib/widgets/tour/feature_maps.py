@@ -33,12 +33,12 @@ def filter_scene(feature: str) -> Scene:
     scale = np.percentile(edges, 98)
     stages = [
         picture("photo", "photo", photo, SIDE, (0, 255), footer=[size(photo.shape)]),
-        grid("filter", "filter", FILTERS[feature], cell=(28, 28), footer=["3×3"]),
+        grid("filter", "filter", FILTERS[feature], cell=(28, 28), footer=["3×3", "dark to bright"]),
         heat_map("x", "feature map", edges, SIDE, scale, footer=[size(edges.shape)]),
         heat_map("y", "max pooled", smaller, SIDE / 2, scale, footer=[size(smaller.shape)]),
     ]
     stages[-1].highlighted = True
-    caption = f"The filter finds {bold(feature)}. Pooling keeps them in a smaller map."
+    caption = f"The filter finds {feature}. Pooling keeps them in a smaller map."
     return Scene([Stages(stages)], caption=caption)
 
 
@@ -59,7 +59,9 @@ def channels_scene() -> Scene:
         _stack("once", "pooled once", once),
         _stack("twice", "pooled twice", twice),
     ]
-    caption = f"Each map becomes smaller. There are still {bold(f'{len(twice)} channels')}."
+    caption = (
+        f"Each map is one channel. The maps shrink, but there are still {bold(str(len(twice)))}."
+    )
     return Scene([Stages(stages)], caption=caption)
 
 

@@ -26,7 +26,7 @@ def noise_scene() -> Scene:
         _column("max", "max pooled", pooled(noise, "max")),
         _column("average", "average pooled", pooled(noise, "avg")),
     ]
-    caption = f"{bold('Max')} moves noise above 0. {bold('Average')} moves it towards 0."
+    caption = f"{bold('Max')} moves noise upwards. {bold('Average')} moves it towards 0."
     return Scene([columns], caption=caption, gap=12)
 
 

@@ -22,7 +22,9 @@ def output_size_scene(x: Array, spec: PoolSpec, _dy: Array) -> Scene:
     k = across.extent
     s = across.stride
     marks = diagram.lit_window((0, 0), "x")
-    notes = [f"n = {n}, k = {k}, s = {s}, p = {p}."]
+    notes = [f"Input {n}, padding {p}, window {k}, stride {s}. ⌊ ⌋ rounds down."]
+    if p:
+        notes.append("Padding is −∞, so it never wins.")
     if across.count > 1:
         marks.append(diagram.hull((0, 1), style="dashed"))
         notes.append("The dashed frame is the next window, one stride further.")

@@ -48,6 +48,7 @@ def receptive_field_scene() -> Scene:
     return Scene(
         [photos, maps],
         caption=caption,
+        notes=[f"The photo has {size(photo.shape[:2])} pixels. Each pooling halves the map."],
         marks=boxes,
         start=(boxes[0].part, 0, 0),
         explain=lambda part, cell: Focus([], arrows=arrows),

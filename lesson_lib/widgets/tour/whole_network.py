@@ -22,7 +22,7 @@ def stages_scene(photo: str, mode: str, backward: bool) -> Scene:
     return Scene(
         [line.stages(stem, answer, shown)],
         caption=caption,
-        notes=[line.SEES, line.STORED],
+        notes=[line.STRIDES, line.SEES, line.STORED],
         gap=line.GAP,
     )
 
