@@ -65,7 +65,9 @@ def listed(items: Iterable[object], most: int = 6) -> str:
     return f"{', '.join(words[:-1])} and {words[-1]}"
 
 
-def text_table(rows: Iterable[Iterable[object]], left_columns: int | None = None) -> list[str]:
+def text_table(
+    rows: Iterable[Iterable[object]], left_columns: int | None = None, gap: int = 2
+) -> list[str]:
     """The lines of a table. Columns after the first `left_columns` are aligned to the right.
 
     >>> text_table([["layer", "cells"], ["pool1", 4]], left_columns=1)
@@ -73,11 +75,12 @@ def text_table(rows: Iterable[Iterable[object]], left_columns: int | None = None
     """
     cells = [[str(cell) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    separator = " " * gap
     lines = []
     for row in cells:
         padded = []
         for column, (cell, width) in enumerate(zip(row, widths, strict=True)):
             on_the_left = left_columns is None or column < left_columns
             padded.append(cell.ljust(width) if on_the_left else cell.rjust(width))
-        lines.append("  ".join(padded).rstrip())
+        lines.append(separator.join(padded).rstrip())
     return lines

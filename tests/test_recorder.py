@@ -9,7 +9,7 @@ from PIL import Image
 
 from lesson_lib.files.images import load_image
 from lesson_lib.site import figures
-from lesson_lib.site.openings import Task, record
+from lesson_lib.site.openings import CellTask, record
 from lesson_lib.site.recordings import to_webp
 
 APP = """
@@ -29,7 +29,7 @@ PLAYER = "show(lambda: [[play]], lambda: [*left], next_step=lambda: left and lef
 
 
 def recorded(cell, effort=10**7, states=()):
-    recording = record(Task("lesson", "0", [APP, cell], effort, states), 0)
+    recording = record(CellTask("lesson", "0", [APP, cell], effort, states), 0)
     return recording, [json.loads(reply["scene"])["notes"] for reply in recording["replies"]]
 
 

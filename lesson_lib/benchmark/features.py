@@ -27,7 +27,7 @@ Call = Callable[[], object]
 SLOW = 2.0  # seconds; one call that takes this long is measurement enough
 
 
-class Inputs(NamedTuple):
+class FeatureInputs(NamedTuple):
     """One size of each kind of input."""
 
     grid: Array
@@ -84,7 +84,7 @@ def _seconds(call: Call) -> float:
     return median(times[1:])
 
 
-def make_inputs(folder: Path, large: bool) -> Inputs:
+def make_inputs(folder: Path, large: bool) -> FeatureInputs:
     rng = np.random.default_rng(0)
     grid = rng.integers(-9, 10, (14, 14) if large else (4, 5))
     plane = rng.integers(0, 10, (30, 30) if large else (9, 10))
@@ -93,10 +93,12 @@ def make_inputs(folder: Path, large: bool) -> Inputs:
     model = folder / "model.cfg"
     layer = "[maxpool]\nsize=3\nstride=1\n"
     model.write_text("[net]\nheight=30\nwidth=30\nchannels=3\n" + layer * (50 if large else 5))
-    return Inputs(grid, plane, photo, model, window=6 if large else 2, copies=10 if large else 1)
+    return FeatureInputs(
+        grid, plane, photo, model, window=6 if large else 2, copies=10 if large else 1
+    )
 
 
-def features(inputs: Inputs, folder: Path) -> Iterator[Feature]:
+def features(inputs: FeatureInputs, folder: Path) -> Iterator[Feature]:
     for name, given, make_view in _views(inputs):
         view = make_view()
         refused = bool(view._app.drawn.problem)
@@ -116,7 +118,7 @@ def features(inputs: Inputs, folder: Path) -> Iterator[Feature]:
     yield from _commands(inputs, folder)
 
 
-def _views(inputs: Inputs) -> Iterator[tuple[str, str, Callable[[], Widget]]]:
+def _views(inputs: FeatureInputs) -> Iterator[tuple[str, str, Callable[[], Widget]]]:
     grid = inputs.grid
     networks = {str(n): Network(PoolSpec("max", 4), classes=10) for n in range(inputs.copies)}
     special: dict[str, tuple[Any, ...]] = {  # the kind of input, and then the arguments
@@ -174,7 +176,7 @@ def _block_max_with_a_slip(x: Array, size: int = 2) -> Array:
     return x[: rows * size, : cols * size].reshape(rows, size, cols, size).max(axis=(0, 3))
 
 
-def _commands(inputs: Inputs, folder: Path) -> Iterator[Feature]:
+def _commands(inputs: FeatureInputs, folder: Path) -> Iterator[Feature]:
     def run(*arguments: object) -> None:
         command = [sys.executable, "-m", "lesson_lib.cli", *map(str, arguments)]
         subprocess.run(command, check=True, capture_output=True)

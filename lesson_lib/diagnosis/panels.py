@@ -71,11 +71,7 @@ class Grids:
     @property
     def text(self) -> str:
         columns = [panel.lines() for panel in self.panels]
-        widths = [max(len(line) for line in column) for column in columns]
-        lines = []
-        for row in zip_longest(*columns, fillvalue=""):
-            padded = [text.ljust(width) for text, width in zip(row, widths, strict=True)]
-            lines.append("    ".join(padded).rstrip())
+        lines = text_table(zip_longest(*columns, fillvalue=""), gap=4)
         return "\n".join([*lines, self.key]).rstrip()
 
     def html(self) -> str:

@@ -33,9 +33,8 @@ def call_directly(answer: Callable[..., object], *arguments: object) -> object:
 
 @dataclass(frozen=True, kw_only=True)
 class Exercise:
-    solution: Callable[
-        ..., object
-    ]  # a function or class, whose name is the exercise's name for ever
+    # A function or class, whose name is the exercise's name for ever.
+    solution: Callable[..., object]
     imports: str = ""  # what the solution needs besides np and PoolSpec
     decorator: str = ""  # shown above the solution, which runs without it
     explanation: str
@@ -64,7 +63,7 @@ class Function(Exercise):
     axes: Mapping[str, Sequence[str]] = field(default_factory=dict)
     working: Callable[..., str] | None = None  # how the right result of a case comes about
     # Runs once all cases pass. It raises Wrong, or may return a remark for the verdict.
-    finally_check: Callable[[Any], str | None] | None = None
+    last_check: Callable[[Any], str | None] | None = None
 
     @cached_property
     def answer_key(self) -> list[tuple[Case, object]]:

@@ -82,9 +82,9 @@ def verdict_on_right_results(exercise: Function, answer: object, exam: Examinati
         return Verdict(FAILED, exercise.name, [], BORROWED)
 
     praise = f"It gave the right result on {len(exam.trials)} inputs."
-    if exercise.finally_check:
+    if exercise.last_check:
         with pictures_hidden():
-            last = run(partial(exercise.finally_check, answer), {}, CALL_SECONDS)
+            last = run(partial(exercise.last_check, answer), {}, CALL_SECONDS)
         if last.error:
             return verdict_on_error(exercise.name, last)
         if last.value:

@@ -151,7 +151,7 @@ EXERCISES = [
         cases=kernel_cases,
         call=as_python,
         expected=lambda x, size: pooled(x, PoolSpec("max", size)),
-        finally_check=check_compiled,
+        last_check=check_compiled,
         mistakes=[NOT_COMPILED, DIFFERS_COMPILED],
     ),
     Function(

@@ -192,7 +192,7 @@ EXERCISES = [
         expected=by_window,
         working=first_window,
         integers="x",
-        finally_check=try_extremes,
+        last_check=try_extremes,
         mistakes=[
             LARGE_SCORES,
             NEGATIVE_BETA,

@@ -52,7 +52,8 @@ def trim(folder: Path, runtime: Path) -> None:
 
 
 def _prepare(folder: Path) -> Path:
-    runtime, extensions = folder / "runtime", folder / "extensions"
+    runtime = folder / "runtime"
+    extensions = folder / "extensions"
     runtime.mkdir(parents=True)
     _fetch_pyodide(runtime)
     pip = ("-m", "pip", "download", "--quiet", "--no-deps", "--only-binary=:all:", *PLATFORM)

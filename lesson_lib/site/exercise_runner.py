@@ -8,7 +8,6 @@ import symtable
 import traceback
 from collections.abc import Iterator
 from contextlib import redirect_stderr, redirect_stdout, suppress
-from typing import Any
 
 from lesson_lib.diagnosis.cards import FAILED, MOST_CHARACTERS, Code, Mistake, Verdict, prose
 from lesson_lib.exercises.catalogue import EXERCISES
@@ -37,7 +36,7 @@ def answer(request_json: str) -> str:
     return json.dumps(dealt_data(**request) if kind == "deal" else check_code(**request))
 
 
-def check_code(name: str, code: str, call: str, earlier: list[str]) -> dict[str, Any]:
+def check_code(name: str, code: str, call: str, earlier: list[str]) -> dict[str, object]:
     """Run `code` and then `call`, as a notebook would after the `earlier` code cells."""
     printed = Printed()
     try:
@@ -62,11 +61,11 @@ def check_on_a_page(name: str, answer: object) -> Verdict:
     return judge(EXERCISES.find(name), answer)
 
 
-def names_from(earlier: list[str], code: str) -> dict[str, Any]:
+def names_from(earlier: list[str], code: str) -> dict[str, object]:
     """Run only the earlier statements that give `code` its global names."""
     wanted = set(global_names(symtable.symtable(code, FILE_NAME, "exec")))
     needed = cells.script(earlier, "\n".join(wanted))[0]
-    names: dict[str, Any] = {"__name__": "__main__", "display": print}
+    names: dict[str, object] = {"__name__": "__main__", "display": print}
     for number, statement in enumerate(cells.statements(needed)):
         # One that fails, such as an unfinished answer, leaves its name undefined, as in a notebook.
         with suppress(Exception), redirect_stdout(Printed()):
@@ -82,7 +81,7 @@ def global_names(scope: symtable.SymbolTable) -> Iterator[str]:
         yield from global_names(inner)
 
 
-def run(source: str, file_name: str, names: dict[str, Any]) -> None:
+def run(source: str, file_name: str, names: dict[str, object]) -> None:
     """`check` reads an answer's lines from linecache, where a notebook puts them too."""
     lines = f"{source}\n".splitlines(keepends=True)
     linecache.cache[file_name] = (len(source), None, lines, file_name)

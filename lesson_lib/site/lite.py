@@ -6,7 +6,6 @@ import sys
 from collections.abc import Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 from lesson_lib.files.safe_write import CommandError
 from lesson_lib.site.downloads import downloads, recipe
@@ -66,7 +65,7 @@ def _replace_in(file: Path, old: str, new: str) -> None:
     file.write_text(text.replace(old, new), encoding="utf-8")
 
 
-def _build_settings(folder: Path) -> dict[str, Any]:
+def _build_settings(folder: Path) -> dict[str, object]:
     fetched = downloads() / "extensions"
     extensions = [*fetched.glob("[!@]*"), *fetched.glob("@*/*"), EXTENSION]
     return {
@@ -81,7 +80,7 @@ def _build_settings(folder: Path) -> dict[str, Any]:
     }
 
 
-def _page_settings(packages: list[str], lock: str) -> dict[str, Any]:
+def _page_settings(packages: list[str], lock: str) -> dict[str, object]:
     """The browser's storage keeps its default name, by which web/work_file.js finds it too."""
     kernel = {
         "pyodideUrl": f"./{RUNTIME}/pyodide.mjs",

@@ -17,7 +17,7 @@ from lesson_lib.views.stills import Still
 from lesson_lib.widgets.shared.app import App
 
 
-class Task(NamedTuple):
+class CellTask(NamedTuple):
     """One code cell."""
 
     page: str
@@ -35,11 +35,11 @@ def do_tasks() -> None:
             Path(str(number)).mkdir()
         except FileExistsError:
             continue
-        openings = draw_openings(Task(*fields))
+        openings = draw_openings(CellTask(*fields))
         Path(f"{number}.json").write_text(json.dumps(openings), encoding="utf-8")
 
 
-def draw_openings(task: Task) -> list[Message]:
+def draw_openings(task: CellTask) -> list[Message]:
     """How each picture and form of a cell starts. An app starts at its recording's state 0."""
     try:
         things = run_script(task.script)
@@ -48,7 +48,7 @@ def draw_openings(task: Task) -> list[Message]:
     return [_opening(thing, task, place) for place, thing in enumerate(things)]
 
 
-def _opening(thing: Figure | Form | Still, task: Task, place: int) -> Message:
+def _opening(thing: Figure | Form | Still, task: CellTask, place: int) -> Message:
     if isinstance(thing, Form):
         return {"kind": "form", "posed": thing.posed}
     if isinstance(thing, Still):
@@ -59,7 +59,7 @@ def _opening(thing: Figure | Form | Still, task: Task, place: int) -> Message:
     return {"kind": "app", "recording": record(task, place)}
 
 
-def record(task: Task, place: int) -> Message:
+def record(task: CellTask, place: int) -> Message:
     recorder = Recorder(partial(make_figure, task.script, place))
     for moves in task.states:
         _record_named(recorder, moves, task)
@@ -82,7 +82,7 @@ def record(task: Task, place: int) -> Message:
     }
 
 
-def _record_named(recorder: Recorder, moves: Sequence[str], task: Task) -> None:
+def _record_named(recorder: Recorder, moves: Sequence[str], task: CellTask) -> None:
     path: list[Message] = []
     state = recorder.states[0]
     try:

@@ -35,10 +35,10 @@ class State:
     number: int
     reply: Message
     path: list[Message]  # requests that lead here from a new figure
-    context: int
+    context: int  # shared by the states that differ only in their plain controls
     values: dict[str, object]  # of the controls on show, by their keys
     choices: list[list[Message]]  # what a reader can do next: for each control or part, a list
-    plain: set[str]  # the keys of the plain controls
+    plain: set[str]  # the keys of the plain controls: those that only set a value
     is_playing: bool
 
 
@@ -137,12 +137,13 @@ class Recorder:
         self.effort += EFFORT_OF_A_SCENE + len(reply["scene"])
         self.effort += sum(map(len, reply["images"].values())) // 2  # a pixel costs less
         pause = self._figure.app.drawn.resume_after
-        if pause is not None and pause < LEAST_FRAME_MILLISECONDS:
+        starts_slow_work = pause is not None and pause < LEAST_FRAME_MILLISECONDS
+        if starts_slow_work:
             self._at = None
             return None
         same_controls = list(self._figure.controls) == list(state.values)
-        stays = _is_plain(state, request) and same_controls and not state.is_playing
-        context = state.context if stays else None
+        keeps_context = _is_plain(state, request) and same_controls and not state.is_playing
+        context = state.context if keeps_context else None
         before = [] if request["kind"] == "opened" else state.path
         self._at = self._keep(reply, [*before, request], context)
         return self._at

@@ -14,7 +14,7 @@ from lesson_lib.site.bundles import imported_by, write_scripts
 from lesson_lib.site.explorer_figure import TABS
 from lesson_lib.site.export import TEMPLATES, pages
 from lesson_lib.site.figures import Message
-from lesson_lib.site.openings import Task
+from lesson_lib.site.openings import CellTask
 from lesson_lib.site.recordings import store_opening
 from lesson_lib.site.runtime import LOCK, NAME, digest, lock_address
 from lesson_lib.site.sights import SIGHTS
@@ -58,22 +58,22 @@ def write_pages(site: Path, articles: list[Article], runtime: Path, repository: 
     (site / EXPLORER / "index.html").write_text(explorer, encoding="utf-8")
 
 
-def tasks(articles: list[Article]) -> list[Task]:
+def tasks(articles: list[Article]) -> list[CellTask]:
     """The explorer's task is the longest, so it starts first."""
     requests = [{"kind": "tab", "value": tab} for tab in TABS]
     requests += [{"kind": "opened", "value": sight.address} for sight in SIGHTS]
     requests.append({"kind": "opened", "value": ""})
-    found = [Task(EXPLORER, "0", EXPLORER_SCRIPT, EXPLORER_EFFORT, requests=requests)]
+    found = [CellTask(EXPLORER, "0", EXPLORER_SCRIPT, EXPLORER_EFFORT, requests=requests)]
     for article in articles:
         effort = TOUR_EFFORT if article is articles[0] else LESSON_EFFORT
         for cell, script in article.scripts().items():
             states = article.notebook.cells[int(cell)].metadata.get("states", [])
-            found.append(Task(article.name, cell, script, effort, states))
+            found.append(CellTask(article.name, cell, script, effort, states))
     return found
 
 
 def _draw_openings(
-    tasks: list[Task], runtime: Path, files: Path
+    tasks: list[CellTask], runtime: Path, files: Path
 ) -> dict[str, dict[str, list[Message]]]:
     """The openings by page and by cell. Their images and recordings go into `files`."""
     code = "from lesson_lib.site.openings import do_tasks; do_tasks()"

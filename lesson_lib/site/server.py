@@ -12,7 +12,8 @@ from typing import BinaryIO
 from lesson_lib.files.safe_write import CommandError
 from lesson_lib.workspace.invocation import command_line
 
-LOOPBACK, EVERY_ADDRESS = "127.0.0.1", "0.0.0.0"
+LOOPBACK = "127.0.0.1"
+EVERY_ADDRESS = "0.0.0.0"
 
 
 class _Handler(SimpleHTTPRequestHandler):

@@ -98,7 +98,8 @@ class Diagram(PoolingGrids):
 
     def forward_focus(self, output: Cell) -> Focus:
         shown = self.shown
-        window, y = shown.window(output), shown.y.item(output)
+        window = shown.window(output)
+        y = shown.y.item(output)
         target = self._output(self.y, output)
         arrow = Arrow(self.hull(output), target, number(y, shown.digits(y)), target.hue)
         sources = [edge.input for edge in shown.edges_from(output)]
@@ -183,7 +184,8 @@ class Diagram(PoolingGrids):
 
     def running_dx(self) -> dict[Cell, list[Change]]:
         """What each window's gradient does to dx, after all the windows before it."""
-        shown, dx = self.shown, self.dx_grid()
+        shown = self.shown
+        dx = self.dx_grid()
         edges = [edge for output in shown.touching for edge in shown.edges_from(output)]
         to_come = Counter(edge.input for edge in edges)
         totals: dict[Cell, float] = defaultdict(float)

@@ -6,13 +6,12 @@ import struct
 import zlib
 from collections.abc import Iterable
 from functools import lru_cache
-from typing import Any
 
 import numpy as np
 
 from lesson_lib.core.arrays import Shape
 from lesson_lib.views import palette
-from lesson_lib.views.scene import Column, Focus, Part, Row, Scene, Spot, Stages
+from lesson_lib.views.scene import Box, Column, Focus, Part, Row, Scene, Spot, Stages
 from lesson_lib.views.text import without_bold
 
 NOT_PLAIN = ("rows", "explain", "steps")  # the other fields of a scene are sent as they are
@@ -101,12 +100,20 @@ def _focuses(scene: Scene, spots: Iterable[Spot]) -> dict[str, object]:
 
 
 def _focus(focus: Focus) -> tuple[object, ...]:
-    """The ends of an arrow need no style or hue, and a large grid has thousands of them."""
-    arrows = [(arrow.source[:5], arrow.target[:5], *arrow[2:]) for arrow in focus.arrows]
+    """In the order in which web/message.js reads it."""
+    arrows = [
+        (_place(arrow.source), _place(arrow.target), arrow.text, arrow.hue, arrow.share)
+        for arrow in focus.arrows
+    ]
     return focus.lines, focus.boxes, arrows, focus.changes
 
 
-def _to_json(message: dict[str, Any]) -> str:
+def _place(end: Box) -> tuple[str, int, int, int, int]:
+    """The ends of an arrow need no style or hue, and a large grid has thousands of them."""
+    return end.part, end.top, end.left, end.bottom, end.right
+
+
+def _to_json(message: dict[str, object]) -> str:
     return json.dumps(message, separators=(",", ":"), ensure_ascii=False, check_circular=False)
 
 
@@ -116,7 +123,8 @@ def _rows(part: Part) -> list[str]:
         return [f"  mean level {(part.image[..., 3] if is_map else part.image).mean():.0f}"]
     if part.style in ("code", "text", "bar") or not part.texts:
         return [f"  {line}" for line in part.texts]
-    texts, width = [text or "·" for text in part.texts], part.shape[1]
+    texts = [text or "·" for text in part.texts]
+    width = part.shape[1]
     column = max(map(len, texts)) + 2
     rows = (texts[start : start + width] for start in range(0, len(texts), width))
     return ["".join(text.rjust(column) for text in row) for row in rows]

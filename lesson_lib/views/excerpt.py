@@ -26,7 +26,9 @@ Centre = tuple[float, float]  # of the loupe, in fractions of the plane's height
 LONGEST_SIDE = 16  # of an x that is shown whole; padding and y may add half as much again
 LOUPE_SIDE = 8
 MOST_TAPS = 40_000  # more would make the sentences lag
-MOST_OUTPUTS, MOST_READS = 2**22, 2**30  # in one plane; an x that large may have a y to match
+# In one plane; an x that large may have a y to match.
+MOST_OUTPUTS = 2**22
+MOST_READS = 2**30
 COMPILED_FROM = 64 * 64
 
 

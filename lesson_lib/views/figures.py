@@ -18,9 +18,11 @@ from lesson_lib.views.scene import Box, Focus, Scene
 from lesson_lib.views.text import BOLD, without_bold
 
 DPI = 72  # so that a point is one of the scene's pixels
-LARGE, SMALL = 19, 12.5  # sizes of text
+LARGE = 19  # a size of text
+SMALL = 12.5  # a size of text
 LEADING = 1.55  # a line's height, in multiples of its text's size
-NOTICE, NARROWEST_CAPTION = 26, 440
+NOTICE_HEIGHT = 26
+NARROWEST_CAPTION = 440
 TITLES: dict[str, dict[str, Any]] = {
     "plain": {},
     "faint": {"color": FAINT},
@@ -52,13 +54,13 @@ def draw(
     lines = caption(scene, focus, layout)
     width = max(layout.width, NARROWEST_CAPTION if lines or caption_height or notice else 1)
     bottom = layout.height + max(height_of(lines), caption_height)
-    top = -NOTICE if notice else 0
+    top = -NOTICE_HEIGHT if notice else 0
     figure = figure or blank_figure()
     figure.set_size_inches(width / DPI, (bottom - top) / DPI)
     pen = Pen(figure.axes[0])
     pen.wipe()
     if notice:
-        pen.fill_box(Rectangle(-width / 2, top, width, NOTICE), 0, palette.COUNT, 0.25)
+        pen.fill_box(Rectangle(-width / 2, top, width, NOTICE_HEIGHT), 0, palette.COUNT, 0.25)
         pen.write((0, top / 2), notice, 12, ha="center")
     _draw_page(pen, layout)
     pen.finish(zorder=-1)

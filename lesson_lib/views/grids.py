@@ -14,7 +14,9 @@ from lesson_lib.views.scene import CELL, SMALLEST_TEXT, Part
 from lesson_lib.views.text import ems, value_of
 
 INSET = 7  # pixels of a cell's width that stay clear of digits, for the gap between cells
-WIDEST_CELL, WIDEST_GRID = 96, 660  # cells grow to hold their numbers, but only so far
+# Cells grow to hold their numbers, but only so far.
+WIDEST_CELL = 96
+WIDEST_GRID = 660
 SMALL_CELL = 22
 LETTER = 7.3  # the width of one, in pixels
 

@@ -8,13 +8,18 @@ from typing import NamedTuple
 
 from lesson_lib.views.scene import Box, Column, Part, Point, Row, Scene, Stages
 
-MARGIN, LINE, ROW_GAP = 14, 20, 18
-COLUMN_GAP, STAGE_GAP = 30, 34  # both leave room for an arrow
+MARGIN = 14
+LINE = 20
+ROW_GAP = 18
+COLUMN_GAP = 30  # leaves room for an arrow
+STAGE_GAP = 34  # leaves room for an arrow
 STACK_STEP = 6  # from one map of a stack to the next
 LETTER = 7.9  # the width of one in a title
 TITLE_LETTERS = 22  # a longer title wraps, unless its part is wider
-GRID_ZOOM, IMAGE_ZOOM = 1.4, 1.2
-WIDEST, WIDEST_JOINED = 1200, 1800
+GRID_ZOOM = 1.4
+IMAGE_ZOOM = 1.2
+WIDEST = 1200
+WIDEST_JOINED = 1800
 
 
 class Rectangle(NamedTuple):
@@ -40,7 +45,7 @@ Words = tuple[str, str]  # a line, and its style: "plain", "faint", "heading" or
 
 
 @dataclass
-class Block:
+class LayoutBlock:
     """A part or a column: its words above, its body, and its words below."""
 
     item: Part | Column
@@ -48,7 +53,7 @@ class Block:
     below: list[Words]
     body_width: float
     body_height: float
-    inside: list["Block"] = field(default_factory=list)
+    inside: list["LayoutBlock"] = field(default_factory=list)
 
     @property
     def width(self) -> float:
@@ -87,7 +92,8 @@ class Layout:
         """The visible piece of a box, in pixels."""
         if (part := self.parts.get(mark.part)) is None:
             return None
-        (row, col), (rows, cols) = part.origin, part.shape
+        row, col = part.origin
+        rows, cols = part.shape
         top, bottom = max(mark.top - row, 0), min(mark.bottom + 1 - row, rows)
         left, right = max(mark.left - col, 0), min(mark.right + 1 - col, cols)
         if top >= bottom or left >= right:
@@ -97,7 +103,7 @@ class Layout:
         corner = frame.left + left * wide, frame.top + top * tall
         return Rectangle(*corner, (right - left) * wide, (bottom - top) * tall)
 
-    def _add_wrapped(self, blocks: list[Block]) -> None:
+    def _add_wrapped(self, blocks: list[LayoutBlock]) -> None:
         lines = math.ceil(_span([block.width for block in blocks], self._gap) / WIDEST)
         each = math.ceil(len(blocks) / lines)
         for first in range(0, len(blocks), each):
@@ -105,7 +111,7 @@ class Layout:
             self._add_line(line, [block.width for block in line])
 
     def _add_line(
-        self, blocks: list[Block], widths: list[float], stages: Stages | None = None
+        self, blocks: list[LayoutBlock], widths: list[float], stages: Stages | None = None
     ) -> None:
         if not blocks:
             return
@@ -129,7 +135,7 @@ class Layout:
         self.width = max(self.width, _span(widths, gap) + 2 * MARGIN)
         self.height += height + ROW_GAP
 
-    def _place(self, block: Block, x: float, top: float, above: float, body: float) -> None:
+    def _place(self, block: LayoutBlock, x: float, top: float, above: float, body: float) -> None:
         """`above` and `body` are the heights of the bands that a line's blocks share."""
         for start, lines in (top, block.above), (top + above + body + 7, block.below):
             self.texts += [((x, start + (row + 0.5) * LINE), one) for row, one in enumerate(lines)]
@@ -158,7 +164,7 @@ def _joined(scene: Scene, gap: float) -> Sequence[Row]:
     return [*scene.rows[:-2], last] if fits and alike else scene.rows
 
 
-def _block(item: Part | Column) -> Block:
+def _block(item: Part | Column) -> LayoutBlock:
     inside = []
     if isinstance(item, Column):
         inside = [_block(part) for part in item.parts]
@@ -171,7 +177,7 @@ def _block(item: Part | Column) -> Block:
         height = zoom_of(item) * item.height * lowest + _reach(item)
         above = [(item.title, "accent" if item.highlighted else "plain")]
     below = [(line, "faint" if row else "plain") for row, line in enumerate(item.footer)]
-    return Block(item, _wrapped(above, width), _wrapped(below, width), width, height, inside)
+    return LayoutBlock(item, _wrapped(above, width), _wrapped(below, width), width, height, inside)
 
 
 def _wrapped(lines: list[Words], width: float) -> list[Words]:

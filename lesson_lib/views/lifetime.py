@@ -7,14 +7,14 @@ from IPython.core.getipython import get_ipython
 from IPython.core.interactiveshell import InteractiveShell
 
 
-class Run(NamedTuple):
+class CellRun(NamedTuple):
     """One run of a code cell."""
 
     cell_id: str
     number: int  # the one in brackets beside the code cell
 
 
-_shown: dict[Run, list[ipywidgets.Widget]] = {}
+_shown: dict[CellRun, list[ipywidgets.Widget]] = {}
 
 
 def close_whole(widget: ipywidgets.Widget) -> None:
@@ -41,7 +41,7 @@ def replace_earlier(widget: ipywidgets.Widget) -> None:
             _forget_result(shell, run, old)
 
 
-def _present_run(shell: InteractiveShell) -> Run | None:
+def _present_run(shell: InteractiveShell) -> CellRun | None:
     """None outside a notebook's code cell."""
     running = shell.displayhook.exec_result
     if not running:
@@ -49,10 +49,10 @@ def _present_run(shell: InteractiveShell) -> Run | None:
     request = getattr(shell, "parent_header", {})
     id_in_colab = request.get("metadata", {}).get("colab", {}).get("cell_id")
     cell_id = running.info.cell_id or id_in_colab
-    return Run(cell_id, running.execution_count) if cell_id else None
+    return CellRun(cell_id, running.execution_count) if cell_id else None
 
 
-def _forget_result(shell: InteractiveShell, run: Run, widget: ipywidgets.Widget) -> None:
+def _forget_result(shell: InteractiveShell, run: CellRun, widget: ipywidgets.Widget) -> None:
     """IPython keeps the result of run 7 too, as `Out[7]` and as `_7`."""
     if shell.user_ns["Out"].get(run.number) is widget:
         del shell.user_ns["Out"][run.number]

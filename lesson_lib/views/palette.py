@@ -3,7 +3,10 @@
 A cell is a hue at some opacity over the page, so one palette serves light and dark themes.
 """
 
-BLUE, ORANGE, GREEN, PURPLE = "#07b", "#c60", "#086", "#b48"
+BLUE = "#07b"
+ORANGE = "#c60"
+GREEN = "#086"
+PURPLE = "#b48"
 
 VALUE = BLUE
 GRADIENT = GREEN

@@ -57,7 +57,8 @@ class Pen:
     def finish(self, zorder: float) -> None:
         shapes = PathCollection(self._paths, facecolors=self._colours, lw=0, zorder=zorder)
         self.axes.add_collection(shapes, autolim=False)
-        self._paths, self._colours = [], []
+        self._paths = []
+        self._colours = []
 
 
 @lru_cache(maxsize=SHAPES_KEPT)

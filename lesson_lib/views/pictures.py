@@ -15,7 +15,9 @@ SHARPNESS = 1.5  # pixels sent for each one on the screen
 SHADES = 51  # steps of opacity; more would only make the files larger
 THINNEST = 24  # a signal of one row stays visible
 LARGEST_GROWTH = 1.5  # padding can make a result any number of times larger than its input
-SHEET, SMALLEST_TILE, LARGEST_TILE = 256, 8, 64
+SHEET_SIDE = 256
+SMALLEST_TILE = 8
+LARGEST_TILE = 64
 TILE_EDGE = (*palette.rgb(palette.NEUTRAL), 130)
 EDGE = 14  # pixels of a map that can show behind another, even in a stack drawn at half size
 
@@ -110,7 +112,7 @@ def contact_sheet(name: str, title: str, maps: Array, ends: Array, original: Sha
     """
     across = math.ceil(math.sqrt(len(maps)))
     down = math.ceil(len(maps) / across)
-    full = min(SHEET // across, LARGEST_TILE)
+    full = min(SHEET_SIDE // across, LARGEST_TILE)
     side = max(round(to_scale(full, maps.shape[1:], original)), SMALLEST_TILE)
     shades = shrink(maps.transpose(1, 2, 0), 2 * side) / np.abs(ends).max(axis=1)
     tall, wide = (max(2 * side * length // max(maps.shape[1:]), 8) for length in maps.shape[1:])

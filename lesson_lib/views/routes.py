@@ -59,7 +59,8 @@ def dots_along(layout: Layout, line: Array) -> Array:
 def _route(layout: Layout, arrows: list[Arrow], lane: int, lanes: int) -> Route:
     ends = [arrows[0].source, *(arrow.target for arrow in arrows)]
     source, *targets = filter(None, map(layout.outline, ends))
-    start, end = np.array(source.middle), np.mean([target.middle for target in targets], axis=0)
+    start = np.array(source.middle)
+    end = np.mean([target.middle for target in targets], axis=0)
     first, second = (layout.frames[one.part] for one in ends[:2])
     side_by_side = first.right <= second.left or second.right <= first.left
     if side_by_side:

@@ -62,14 +62,16 @@ def _who_won(shown: Excerpt, window: Window) -> str:
     winner = at("x", edges[0].input)
     if best != best:
         return f"{y} = {winner}, because NaN counts as larger than every number."
-    if sum(tap.kind == "real" and tap.value == best for tap in window.taps) > 1:
+    tied = [tap for tap in window.taps if tap.kind == "real" and tap.value == best]
+    if len(tied) > 1:
         return f"{y} = {winner}. A tie: it comes first, so it wins."
     return f"{y} = {winner}, the winner."
 
 
 def returned(shown: Excerpt, output: Cell) -> str:
     """Say where one cell of dy goes, with no index notation."""
-    window, edges = shown.window(output), shown.edges_from(output)
+    window = shown.window(output)
+    edges = shown.edges_from(output)
     start = f"The {bold(number(shown.dy.item(output)))}"
     if not edges:
         return f"{start} reaches no cell."
@@ -89,7 +91,8 @@ def added(shown: Excerpt, output: Cell, received: Mapping[Cell, float]) -> str:
     first, *others = shown.edges_from(output)
     if others:
         return f"The shares of the {bold(number(shown.dy.item(output)))} are added to the cells."
-    before, share = received[first.input], shown.carried(first)
+    before = received[first.input]
+    share = shown.carried(first)
     total = f"{number(before)} + {bold(term(share))} {equals(before + share)}"
     return f"The same cell won again, so the gradients add: {total}."
 
@@ -108,7 +111,8 @@ def arrived(shown: Excerpt, cell: Cell) -> str:
 
 def sent_back(shown: Excerpt, output: Cell) -> str:
     """Say where one cell of dy goes."""
-    window, edges = shown.window(output), shown.edges_from(output)
+    window = shown.window(output)
+    edges = shown.edges_from(output)
     dy = shown.dy.item(output)
     start = f"{at('dy', output)} {equals(dy)}"
     if shown.spec.mode == "avg":

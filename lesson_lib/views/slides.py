@@ -20,8 +20,10 @@ from lesson_lib.views.scene import Change, Focus, Scene, Spot, box, merge
 MOST_STEPS = 300
 FEW_STEPS = 9  # with no more than these, a GIF also shows each value on its way
 TRAVEL = (0.1, 0.25, 0.4, 0.5, 0.65, 0.8, 0.95)  # how far along its path, in each frame
-STEP_MILLISECONDS, TRAVEL_MILLISECONDS = 1000, 110
-GIF_ZOOM, LARGEST_GIF = 2, (1500, 900)
+STEP_MILLISECONDS = 1000
+TRAVEL_MILLISECONDS = 110
+GIF_ZOOM = 2
+LARGEST_GIF = (1500, 900)
 UNCHANGED = 255  # the transparent colour of a GIF's palette
 
 
@@ -50,7 +52,8 @@ def save(
     focus = _lit(scene, lit)
     if scene.steps and step is not None:
         steps = scene.steps()[: step + 1]
-        scene, focus = _unfinished(scene), steps[-1]
+        scene = _unfinished(scene)
+        focus = steps[-1]
         _apply(scene, [change for one in steps for change in one.changes])
     file = io.BytesIO()
     draw(scene, focus).savefig(file, format=kind[1:], dpi=3 * DPI)
@@ -110,7 +113,8 @@ def _gif_of_steps(scene: Scene) -> bytes:
             f"this view has {len(steps)} steps, and a GIF takes {MOST_STEPS}. "
             "Save a .png, or use a smaller input."
         )
-    plain, layout = replace(scene, notes=()), Layout(scene)
+    plain = replace(scene, notes=())
+    layout = Layout(scene)
     tallest = max(height_of(caption(plain, step, layout)) for step in steps)
     return _gif(animation(scene, steps), tallest, layout)
 
@@ -135,7 +139,8 @@ def _gif(frames: Iterable[Frame], caption_height: float, first: Layout) -> bytes
     for scene, focus, travelled in frames:
         picture = _pixels(draw(scene, focus, caption_height, travelled=travelled, figure=figure))
         if previous is None:
-            piece, corner = picture.quantize(UNCHANGED), (0, 0)
+            piece = picture.quantize(UNCHANGED)
+            corner = (0, 0)
             file.writelines(GifImagePlugin.getheader(piece.copy(), info={"loop": 0})[0])
         else:
             picture = _on_page(picture, previous.size)

@@ -8,7 +8,9 @@ from lesson_lib.views import palette
 from lesson_lib.views.excerpt import Excerpt
 from lesson_lib.views.scene import Part
 
-MOST_WINNERS, MOST_OUTPUTS = 16, 9  # more solid cells than these would hide the current one
+# More solid cells than these would hide the current one.
+MOST_WINNERS = 16
+MOST_OUTPUTS = 9
 
 
 def shows_every_winner(shown: Excerpt) -> bool:

@@ -34,13 +34,13 @@ def coverage_scene(x: Array, spec: PoolSpec, wins: bool) -> Scene:
         f"Cells in no window: {(reads == 0).sum()}. In one window: {(reads == 1).sum()}. "
         f"In several windows: {(reads > 1).sum()}.",
     ]
-    most = reads
+    last_counts = reads
     if wins:
-        fed = np.reshape([len(shown.edges_into(cell)) for cell in cells], x.shape)
+        received = np.reshape([len(shown.edges_into(cell)) for cell in cells], x.shape)
         title = "windows won" if spec.mode == "max" else "gradients received"
-        counts.append(diagram.like_x("wins", title, fed, scale, palette.GRADIENT))
-        notes.append(f"Cells with a gradient: {(fed > 0).sum()}.")
-        most = fed
+        counts.append(diagram.like_x("wins", title, received, scale, palette.GRADIENT))
+        notes.append(f"Cells with a gradient: {(received > 0).sum()}.")
+        last_counts = received
 
     def explain(part: str, cell: Cell) -> Focus | None:
         if (focus := diagram.explain(part, cell)) is None:
@@ -51,8 +51,8 @@ def coverage_scene(x: Array, spec: PoolSpec, wins: bool) -> Scene:
         return focus
 
     start = diagram.middle
-    if most.max() > 1 and spec.mode == "max" and spec.dilation == (1, 1):
-        row, col = cells[most.argmax()]
+    if last_counts.max() > 1 and spec.mode == "max" and spec.dilation == (1, 1):
+        row, col = cells[last_counts.argmax()]  # start on the cell with the highest count
         start = "x", row, col
     grids = [diagram.x_grid(winners=wins), diagram.y_grid()]
     return diagram.scene(

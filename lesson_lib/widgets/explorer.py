@@ -107,7 +107,9 @@ def _unpooled(diagram: Diagram) -> Part:
 
 def _as_heat_maps(diagram: Diagram) -> Scene:
     shown = diagram.shown
-    x, y, shape = shown.x, shown.y, shown.x.shape
+    x = shown.x
+    y = shown.y
+    shape = shown.x.shape
     maps = [loupe.value_map("x", x, shape, y), loupe.value_map("y", y, shape, x)]
     grids = [[diagram.x_grid("x in the frame"), diagram.y_grid("y in the frame")]]
     if diagram.backward:
@@ -175,7 +177,8 @@ class Explorer:
 
     def _resize(self) -> None:
         """Grow or crop the example. Edits that go out of sight come back with their cells."""
-        own, preset = self.inputs.own, self.inputs.preset.value
+        own = self.inputs.own
+        preset = self.inputs.preset.value
         if self._example is not None and own.ndim == 2 and max(own.shape) <= LONGEST_SIDE:
             self._example = self._example.astype(np.result_type(self._example, own))
             self._example[: len(own), : own.shape[1]] = own

@@ -21,7 +21,7 @@ KEEPS_SHAPE = re.compile(
 )
 
 
-class Source(NamedTuple):
+class InboundTensor(NamedTuple):
     """A tensor that a layer takes: one output of one call of another layer."""
 
     layer: str
@@ -84,7 +84,7 @@ class _Graph:
             self.results[name, call] = _through(layer, self.prefix + name, inputs, self.found)
         return self.results[name, call]
 
-    def _shape_of(self, source: Source) -> MaybeShape:
+    def _shape_of(self, source: InboundTensor) -> MaybeShape:
         if source.layer in self.starts:
             shape = self.starts[source.layer]
         else:
@@ -105,13 +105,13 @@ def _settings(layer: Config) -> Config:
     return {"layers": layer["config"]} if isinstance(layer["config"], list) else layer["config"]
 
 
-def _sources(call: object) -> Iterator[Source]:
+def _sources(call: object) -> Iterator[InboundTensor]:
     """The layers that feed a call, and their shapes. Keras 2 writes [name, node, tensor, ...]."""
     if isinstance(call, Mapping) and "keras_history" in call:
         name, number, output = call["keras_history"]
-        yield Source(name, number, output, tuple(call["shape"]))
+        yield InboundTensor(name, number, output, tuple(call["shape"]))
     elif isinstance(call, list | tuple) and list(map(type, call[:3])) == [str, int, int]:
-        yield Source(call[0], call[1], call[2], None)
+        yield InboundTensor(call[0], call[1], call[2], None)
     elif isinstance(call, Mapping):
         yield from _sources(list(call.values()))
     elif isinstance(call, list | tuple):

@@ -55,15 +55,8 @@ def max_pool(
     storage_order: int = 0,
 ) -> PoolSpec:
     flag("storage_order", storage_order)  # it only renumbers ONNX's own indices
-    return window(
-        "max",
-        kernel_shape,
-        strides,
-        pads,
-        auto_pad,
-        dilations,
-        ceil_mode=flag("ceil_mode", ceil_mode),
-    )
+    placing = kernel_shape, strides, pads, auto_pad, dilations
+    return window("max", *placing, ceil_mode=flag("ceil_mode", ceil_mode))
 
 
 def average_pool(

@@ -70,7 +70,7 @@ class Meter:
             self.count(cells)
         return getattr(operator, name)(left, right)
 
-    def call(self, function: Callable[..., Any], /, *values: object, **named: object) -> object:
+    def call(self, function: Callable[..., object], /, *values: object, **named: object) -> object:
         name = getattr(function, "__name__", "")
         for value in values:
             if isinstance(value, list):  # it may have grown by `append`
@@ -88,7 +88,7 @@ ESTIMATES = {
 }
 
 
-def cells_made(function: Callable[..., Any], /, *values: object, **named: object) -> float:
+def cells_made(function: Callable[..., object], /, *values: object, **named: object) -> float:
     if getattr(function, "__module__", None) == "edited_answer":  # a helper with the same name
         return 0
     owner = getattr(function, "__self__", None)

@@ -14,10 +14,13 @@ MOST_EDITS = 2500
 MOST_SECOND_EDITS = 800
 MOST_STEPS = 400_000  # as meter.py counts them
 MOST_FIRST_EDITS = 40  # that are ranked, for a second edit to follow
+# To rank them quickly, each is tried on only some of the tests.
+PASSED_TESTS_STEP = 9
+MOST_FAILED_TESTS = 12
 Test = Callable[[Answer], bool]  # whether a rebuilt answer passes on one input
 
 
-class Change(NamedTuple):
+class AppliedEdit(NamedTuple):
     """An edit that has been made."""
 
     slip: CodeSlip
@@ -27,8 +30,8 @@ class Change(NamedTuple):
 
 
 class Round(NamedTuple):
-    complete: Change | None  # with which every test passes
-    partial: list[Change]  # each corrects the failure that the round is about, but not all others
+    complete: AppliedEdit | None  # with which every test passes
+    partial: list[AppliedEdit]  # each corrects the round's failure, but not all others
 
 
 class Search:
@@ -49,7 +52,7 @@ class Search:
         self._is_natural = is_natural
         self._program = Program(copy.source)
 
-    def changes(self, failure: Test, slips: Sequence[CodeSlip]) -> list[Change]:
+    def changes(self, failure: Test, slips: Sequence[CodeSlip]) -> list[AppliedEdit]:
         """One edit or two with which every test passes. The first alone corrects `failure`."""
         if self._first_failure(self._copy.source, [failure]) is None:
             return []  # the source is not that of the code which failed
@@ -75,7 +78,7 @@ class Search:
         tests = [failure, *self._failed, *self._passed, self._is_natural]
         last_step = self._copy.meter.steps + MOST_STEPS
         tried: set[str] = set()
-        partial: list[Change] = []
+        partial: list[AppliedEdit] = []
         for slip in slips:
             for edit in edits_for(slip, program):
                 source = program.edited(edit)
@@ -87,21 +90,22 @@ class Search:
                 failed = self._first_failure(source, tests)
                 if failed is None:
                     edit = self._trimmed(edit, program, tests)
-                    return Round(Change(slip, edit, program, program.edited(edit)), partial)
+                    return Round(AppliedEdit(slip, edit, program, program.edited(edit)), partial)
                 if failed not in (failure, self._is_natural):
-                    partial.append(Change(slip, edit, program, source))
+                    partial.append(AppliedEdit(slip, edit, program, source))
                     tests.remove(failed)
                     tests.insert(1, failed)  # it is likely to catch the next edit too
         return Round(None, partial)
 
-    def _most_promising(self, partial: list[Change]) -> list[Change]:
-        """The two edits that correct the most failures, of those that break nothing."""
+    def _most_promising(self, partial: list[AppliedEdit]) -> list[AppliedEdit]:
+        """The two edits that correct the most failures, of those that break no test tried."""
         candidates = [change for change in partial if not change.slip.alone][:MOST_FIRST_EDITS]
-        guards = [*self._passed[::9], self._is_natural]
+        guards = [*self._passed[::PASSED_TESTS_STEP], self._is_natural]
         harmless = [each for each in candidates if not self._first_failure(each.after, guards)]
-        sample = self._failed[:: len(self._failed) // 12 + 1]
+        step = len(self._failed) // MOST_FAILED_TESTS + 1
+        sample = self._failed[::step]
 
-        def failures_corrected(change: Change) -> int:
+        def failures_corrected(change: AppliedEdit) -> int:
             answer = self._copy.built(change.after)
             return sum(1 for test in sample if test(answer))
 

@@ -23,7 +23,7 @@ class CodeSlip:
     rule: str = ""
     general: bool = False
     guess: bool = False
-    alone: bool = False
+    alone: bool = False  # no second edit may follow this one
     of_python: bool = False
 
 

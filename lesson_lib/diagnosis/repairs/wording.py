@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from lesson_lib.diagnosis.repairs.answer_copy import AnswerCopy
 from lesson_lib.diagnosis.repairs.program import Node
-from lesson_lib.diagnosis.repairs.search import Change, tidied
+from lesson_lib.diagnosis.repairs.search import AppliedEdit, tidied
 from lesson_lib.diagnosis.repairs.slips import CodeSlip
 
 LONG_CHAIN = re.compile(r"^.{20,}[)\]](?=\.\w+(\([^.]*\))?$)")  # all before the last method
@@ -22,7 +22,7 @@ class Repair(NamedTuple):
     has_second_slip: bool
 
 
-def described(copy: AnswerCopy, first: Change, second: Change | None = None) -> Repair:
+def described(copy: AnswerCopy, first: AppliedEdit, second: AppliedEdit | None = None) -> Repair:
     edits = first.edit.twins or [first.edit]
     lines = dict(copy.line_as_typed(first.before.tree, edit.node) for edit in edits)
     number, *other_numbers = lines
@@ -41,7 +41,7 @@ def described(copy: AnswerCopy, first: Change, second: Change | None = None) -> 
     )
 
 
-def advice_on(change: Change) -> str:
+def advice_on(change: AppliedEdit) -> str:
     """The slip's `says`, with the learner's code in place of each word in braces."""
     edit = change.edit
     words = {letter: quoted(node) for letter, node in edit.words.items()}
@@ -55,7 +55,7 @@ def advice_on(change: Change) -> str:
     return change.slip.says.format(**words)
 
 
-def second_mistake(copy: AnswerCopy, first: Change, second: Change) -> str:
+def second_mistake(copy: AnswerCopy, first: AppliedEdit, second: AppliedEdit) -> str:
     opening = "It happens again" if second.slip is first.slip else "There is a second mistake,"
     line = second.before.source.decode().splitlines()[second.edit.node.lineno - 1]
     if line not in copy.source.splitlines():  # quoting it would give away the first edit

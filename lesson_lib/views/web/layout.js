@@ -8,6 +8,8 @@ const ROW_GAP = 16;
 const WIDE = 780; // in less room, a scene's `narrow` rows are used
 const SMALL_ZOOM = 0.72; // a row wraps if it does not fit at this zoom
 const LEAST_ZOOM = 0.3;
+const JOINED_GAIN = 1.05; // rows that fit apart are joined only for this much more zoom
+const JOINED_ALLOWANCE = 0.15; // how far joined rows may go below the room's least zoom
 const WIDEST_TITLE = 210;
 const STAGE_GAP = 26; // for an arrow
 
@@ -16,14 +18,7 @@ export function arrange(scene, surroundings) {
   const room = { ...surroundings, width: surroundings.width - 2 * MARGIN };
   let rows = scene.rows;
   if (room.width < WIDE && scene.narrow.length) rows = scene.narrow.map((items) => ({ items }));
-  let plan = bestPlan(scene, rows, room);
-  if (scene.joins && rows.length > 1 && rows.at(-1).items.length === rows.at(-2).items.length) {
-    const joined = { items: rows.slice(-2).flatMap((row) => row.items) };
-    const other = bestPlan(scene, [...rows.slice(0, -2), joined], room);
-    const better = plan.height > room.height || other.zoom > 1.05 * plan.zoom;
-    if (better && other.lines.length < plan.lines.length && other.zoom >= room.leastZoom - 0.15)
-      plan = other;
-  }
+  const plan = joinedOrApart(scene, rows, room);
   const width = Math.max(plan.width, room.width) + 2 * MARGIN;
   const page = { width, height: plan.height + 2 * MARGIN, texts: [], panels: [], pointers: [] };
   let top = MARGIN;
@@ -32,6 +27,21 @@ export function arrange(scene, surroundings) {
     top += line.height + ROW_GAP;
   }
   return page;
+}
+
+/** The last two rows share a line if the scene allows it, and the picture gains by it. */
+function joinedOrApart(scene, rows, room) {
+  const apart = bestPlan(scene, rows, room);
+  const mayJoin =
+    scene.joins && rows.length > 1 && rows.at(-1).items.length === rows.at(-2).items.length;
+  if (!mayJoin) return apart;
+
+  const lastRow = { items: rows.slice(-2).flatMap((row) => row.items) };
+  const joined = bestPlan(scene, [...rows.slice(0, -2), lastRow], room);
+  const gains = apart.height > room.height || joined.zoom > JOINED_GAIN * apart.zoom;
+  const savesLines = joined.lines.length < apart.lines.length;
+  const isReadable = joined.zoom >= room.leastZoom - JOINED_ALLOWANCE;
+  return gains && savesLines && isReadable ? joined : apart;
 }
 
 /** The largest zoom that needs no more lines than a small one does. */

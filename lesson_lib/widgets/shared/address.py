@@ -124,11 +124,14 @@ def write_number(value: float) -> str:
 def _dy_pieces(dy: Array) -> list[str]:
     """An address that does not say dy=tens starts from the small numbers."""
     from_small = _edits("dy", dy, small_numbers(dy.shape))
+    if not from_small:
+        return []
     from_tens = _edits("dy", dy, example_dy(dy.shape))
-    names_cells = all(piece.startswith("dy[") for piece in from_tens)
-    if from_small and from_tens != from_small and names_cells:
-        return [f"dy={TENS}", *from_tens]
-    return from_small
+    tens_change_nothing = from_tens == from_small  # a large example has small numbers too
+    lists_whole_grid = any(piece.startswith("dy=") for piece in from_tens)
+    if tens_change_nothing or lists_whole_grid:
+        return from_small
+    return [f"dy={TENS}", *from_tens]
 
 
 def _read_dy(shape: Shape, grids: Mapping[str, str]) -> Array:

@@ -74,7 +74,8 @@ class App:
         """Take what was typed into a cell, or raise ValueError."""
         self.autoplay = False
         if self.drawn.shows(spot):
-            part, cell = self.drawn.parts[spot[0]], spot[1:]
+            part = self.drawn.parts[spot[0]]
+            cell = spot[1:]
             if self.on_edit:
                 self.on_edit(part, cell, text)
             elif self.pooling:
@@ -85,7 +86,8 @@ class App:
 
     def pick(self, spot: Spot) -> Scene:
         if self.drawn.shows(spot):  # a slider may have removed the cell meanwhile
-            part, cell = self.drawn.parts[spot[0]], spot[1:]
+            part = self.drawn.parts[spot[0]]
+            cell = spot[1:]
             if self.on_pick:
                 self.on_pick(part, cell)
             elif self.inputs:

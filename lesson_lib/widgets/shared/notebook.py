@@ -16,7 +16,7 @@ from lesson_lib.widgets.shared.base import Widget
 from lesson_lib.widgets.shared.controls import Control
 
 
-class Edit(TypedDict):
+class CellEdit(TypedDict):
     """What the canvas sends when a number has been typed into a cell."""
 
     spot: Spot
@@ -45,7 +45,7 @@ class NotebookWidget(Widget, ipywidgets.VBox):
     def _on_move(self, control: Control, value: object) -> None:
         self._show(lambda: self._app.change(control, value))
 
-    def _on_edit(self, _canvas: Canvas, edit: Edit, _buffers: object) -> None:
+    def _on_edit(self, _canvas: Canvas, edit: CellEdit, _buffers: object) -> None:
         part, row, col = edit["spot"]
         self._show(lambda: self._app.edit((part, row, col), edit["text"]))
 
