@@ -182,5 +182,5 @@ def test_the_numbers_follow_the_systems_theme_and_the_pages_switch(page, site_ur
     for change in lambda: page.emulate_media(color_scheme="dark"), page.locator("#theme").click:
         change()
         inks.append(page.locator(".pl-canvas").evaluate("root => getComputedStyle(root).color"))
-        expect(cells(page, "y").first).to_have_css("color", inks[-1])
+        expect(cells(page, "x").nth(1)).to_have_css("color", inks[-1])
     assert inks[0] != inks[1]
