@@ -32,7 +32,8 @@ def draw_part(pen: Pen, part: Part, frame: Rectangle, boxes: Sequence[Box]) -> N
         _draw_listing(pen, part, frame)
     for dot, cell in zip(part.dots, _cells(part, frame), strict=False):
         _draw_dot(pen, dot, cell)
-    corner, extent = np.array(frame[:2]), np.array(frame[2:])
+    corner = np.array(frame[:2])
+    extent = np.array(frame[2:])
     for points, hue, thickness, dashes in part.strokes:
         x, y = (corner + extent * points).T
         if thickness:
@@ -66,9 +67,11 @@ def _cells(part: Part, frame: Rectangle, gap: float = 0) -> Iterator[Rectangle]:
 
 def _draw_grid(pen: Pen, part: Part, frame: Rectangle, tints: dict[int, Tint]) -> None:
     side = zoom_of(part) * min(part.cell)
-    radius, size = 0.16 * side, part.font * zoom_of(part) ** 0.7
+    radius = 0.16 * side
+    size = part.font * zoom_of(part) ** 0.7
     for position, cell in enumerate(_cells(part, frame, max(0.07 * side, 1))):
-        text, tint = part.texts[position], tints.get(position)
+        text = part.texts[position]
+        tint = tints.get(position)
         if tint:
             _tint(pen, cell, radius, tint)
         else:

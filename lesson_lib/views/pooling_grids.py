@@ -73,7 +73,8 @@ class PoolingGrids:
         return grid(name, title, crop(values, block), scale, **look)
 
     def _x_title(self) -> str:
-        shape, placed = self.shown.x.shape, self.shown.placed
+        shape = self.shown.x.shape
+        placed = self.shown.placed
         padded = placed.rows.padded_length, placed.cols.padded_length
         title = f"input x, {size(shape)}"
         return title if padded == shape else f"{title}, padded to {size(padded)}"

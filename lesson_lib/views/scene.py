@@ -169,7 +169,8 @@ class Part:
         return self.image is None and bool(self.texts) and self.style in ("shade", "column")
 
     def cells(self) -> list[Cell]:
-        (top, left), (height, width) = self.origin, self.shape
+        top, left = self.origin
+        height, width = self.shape
         return list(product(range(top, top + height), range(left, left + width)))
 
     def position(self, row: int, col: int) -> int | None:

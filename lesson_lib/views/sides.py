@@ -120,7 +120,9 @@ class Sides:
         return sorted(self.diagrams, key=lambda diagram: diagram.shown.spec.mode == "max")
 
     def _together(self, grid: str, cell: Cell, focuses: list[Focus | None]) -> Focus:
-        claims, details, marks = [], [], {}
+        claims = []
+        details = []
+        marks = {}
         for name, diagram, focus in zip(self.names, self.diagrams, focuses, strict=True):
             if focus is None:
                 claims.append(f"{name} has no such cell")
@@ -146,7 +148,8 @@ def _claim(shown: Excerpt, grid: str, cell: Cell) -> str:
         return f"gives {bold(number(y, shown.digits(y)))}"
     if grid == "dx":
         return f"gives it {bold(number(shown.dx.item(cell)))}"
-    dy, reached = bold(number(shown.dy.item(cell))), len(shown.edges_from(cell))
+    dy = bold(number(shown.dy.item(cell)))
+    reached = len(shown.edges_from(cell))
     if reached > 1:
         return f"splits the {dy} among {reached} cells"
     return f"sends the {dy} to one cell" if reached else f"loses the {dy}"

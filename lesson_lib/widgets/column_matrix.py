@@ -11,7 +11,8 @@ from lesson_lib.views.palette import PLAIN, window_hue
 from lesson_lib.views.scene import Box, Change, Part, box
 from lesson_lib.views.text import size
 
-MOST_ROWS, MOST_TAPS = 25, 16
+MOST_ROWS = 25
+MOST_TAPS = 16
 SQUARE_ROWS = 6  # a longer matrix has lower cells
 
 

@@ -16,7 +16,8 @@ from lesson_lib.views.tints import tint_inputs, tint_outputs
 
 BACKEND_NAMES = sorted(BACKENDS, reverse=True)  # numpy, which runs everywhere, comes first
 SIDE = 76  # the height of a small grid, so that those of several layers line up
-LOWEST_CELL, HIGHEST_CELL = 19, 38
+LOWEST_CELL = 19
+HIGHEST_CELL = 38
 HELPERS = {"max": "winners", "avg": "divisors", "pnorm": "peaks and sums"}
 
 
