@@ -35,7 +35,7 @@ def networks_scene(networks: Mapping[str, Network], digit: Array, label: int, at
     chances = {name: network.probabilities(images) for name, network in networks.items()}
     top = [heat_map("image", "", image[0, 0], SIDE)]
     bottom = [_places("places", np.arange(len(PLACES)) == here, palette.FOCUS)]
-    columns = [Column("input", [*top, *bottom], subtitle=f"a {label}", footer=["its position"])]
+    columns = [Column("input", [*top, *bottom], subtitle=f"digit {label}", footer=["its position"])]
     for name, network in networks.items():
         answers = chances[name].argmax(axis=1)
         right = answers == label

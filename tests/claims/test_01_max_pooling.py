@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from lesson_lib import load_image
 from lesson_lib.experiments import resnet
 from tests.claims.lesson import Lesson, choose, move, shown
 from tests.widgets.driving import pick, scene, type_into
@@ -56,6 +57,14 @@ def test_filter_63_finds_horizontal_edges_and_filter_36_finds_green():
     assert response(stripes, 63) > 3 * response(stripes.swapaxes(0, 1), 63)
     red, green, blue = (np.full((224, 224, 3), 255 * one, np.uint8) for one in np.eye(3))
     assert response(green, 36) > max(response(red, 36), response(blue, 36))
+
+
+def test_map_36_is_strongest_on_the_eyes():
+    green = resnet.first_layer(resnet.prepare(load_image("chelsea")))[36]
+    eyes = np.zeros(green.shape, bool)
+    eyes[25:55, 12:44] = True
+    eyes[36:64, 80:106] = True
+    assert eyes[green > green.max() / 2].mean() > 0.9
 
 
 def test_max_pooling_makes_a_photo_brighter_and_removes_dark_writing():

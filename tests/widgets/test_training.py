@@ -24,7 +24,7 @@ def test_choosing_a_place_shows_the_networks_answer_there():
     digit = images[1307:1308]
     answers = np.array([network.forward(place(digit, *at)).argmax() for at in np.ndindex(9, 9)])
     assert f"max\nsays {answers[9 * 1 + 8]} " in repr(view)
-    assert f"input\na {labels[1307]}" in repr(view)
+    assert f"input\ndigit {labels[1307]}" in repr(view)
     assert scene(view)["parts"]["max places"]["levels"] == (answers == labels[1307]).tolist()
 
 
