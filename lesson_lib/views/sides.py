@@ -80,16 +80,13 @@ class Sides:
             one.y_grid(f"{name}: y{place or ', ' + size(one.shown.y.shape)}") for name, one in named
         ]
         dxs = [one.dx_grid(f"{name}: dx{place}") for name, one in named if backward]
-        for dx in dxs:
-            if dx.hues and any(0 < level < 1 for level in dx.levels):
-                dx.footer = ["A strip shows a share."]
         if self.share_x:
             leader = self._by_winners[-1]
             forward = [ys[0], leader.x_grid(f"input x{place}"), ys[1]]
             if not backward:
                 return [forward]
             forward[1].title = f"1. forward: x{place}"
-            return [forward, [dxs[0], leader.dy_grid("2. backward: dy"), dxs[1]]]
+            return [forward, [dxs[0], leader.dy_grid("2. backward: gradient dy"), dxs[1]]]
         xs = [one.x_grid(f"{name}: x{place}") for name, one in named]
         forward = [xs[0], ys[0], xs[1], ys[1]]
         if not backward:

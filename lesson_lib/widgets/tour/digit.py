@@ -31,7 +31,7 @@ def digit_scene() -> Scene:
         [_parts(1)],
         caption=_caption(1),
         marks=[stroke._replace(style="dashed", hue=palette.FOCUS) for stroke in FOUR],
-        notes=["The dashed lines show where the digit started."],
+        notes=["The dashed lines show where the digit started. A larger move changes the map."],
         steps=_steps,
     )
 

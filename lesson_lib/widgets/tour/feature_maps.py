@@ -39,7 +39,8 @@ def filter_scene(feature: str) -> Scene:
     ]
     stages[-1].highlighted = True
     caption = f"The filter finds {feature}. Pooling keeps them in a smaller map."
-    return Scene([Stages(stages)], caption=caption)
+    note = "An edge from bright to dark gives a negative number, which the network changes to 0."
+    return Scene([Stages(stages)], caption=caption, notes=[note])
 
 
 def _feature_map(photo: Array, weights: Array) -> Array:

@@ -26,8 +26,9 @@ def noise_scene() -> Scene:
         _column("max", "max pooled", pooled(noise, "max")),
         _column("average", "average pooled", pooled(noise, "avg")),
     ]
-    caption = f"{bold('Max')} moves noise upwards. {bold('Average')} moves it towards 0."
-    return Scene([columns], caption=caption, gap=12)
+    caption = f"{bold('Max')} raises the mean. {bold('Average')} makes the noise weaker."
+    note = "The windows are 2×2. The bars count cells, and the spread is the standard deviation."
+    return Scene([columns], caption=caption, notes=[note], gap=12)
 
 
 def _column(name: str, title: str, values: Array) -> Column:

@@ -40,7 +40,7 @@ def gradients_scene() -> Scene:
     return Scene(
         [parts],
         caption=f"A dot is a {bold('gradient')}. With max pooling, only the winners get one.",
-        notes=[f"{close_up.KEY} {line.STORED}"],
+        notes=[f"The windows are 3×3, and they overlap. {close_up.KEY}", line.STORED],
         marks=[block._replace(part=part.name) for part in parts],
         narrow=[["map"], list(TWO_MODES)],
         gap=16,
