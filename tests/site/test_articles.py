@@ -67,7 +67,9 @@ def test_each_figure_is_live_and_starts_with_the_notebooks_numbers(site_folder, 
             grids = [part for part in scene.get("parts", []) if part["style"] == "shade"]
             stored = " ".join(output.data["text/plain"].split())
             for grid in grids if "explore_resnet" not in cell.source else []:
-                assert " ".join(text or "·" for text in grid["texts"]) in stored, cell.source
+                assert " ".join(text or "·" for text in grid.get("texts", [])) in stored, (
+                    cell.source
+                )
 
 
 def test_without_python_pictures_play_and_a_choice_is_marked(page, site_url):
@@ -76,7 +78,7 @@ def test_without_python_pictures_play_and_a_choice_is_marked(page, site_url):
     figure = page.locator("figure.app").first
     expect(figure.get_by_role("button", name="Play or pause")).to_be_in_viewport()
     expect(figure.locator(".pl-reached")).to_have_count(2)
-    figure.locator("svg").press("Escape")
+    figure.get_by_role("application").press("Escape")
     cells(figure, "y").last.hover(force=True)
     expect(figure.locator(".pl-caption")).to_contain_text("y[1,1]")
     form = page.locator(".pg-form:has([type=radio])").first

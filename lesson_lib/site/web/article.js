@@ -35,8 +35,9 @@ async function drawPicture(node, opening) {
     await (opening.kind === "app" ? drawApp(node, opening) : drawStill(node, opening));
     node.append(...node.querySelectorAll("figcaption"));
   } catch (error) {
-    if (error.name !== "DownloadError") throw error;
-    node.classList.add("failed"); // its stored picture is shown meanwhile
+    node.classList.remove("drawn");
+    node.classList.add("failed"); // so its stored picture is shown
+    if (error.name !== "DownloadError") return reportError(error);
     offerToTryAgain(error).then(() => drawPicture(node, opening));
   }
 }

@@ -33,6 +33,7 @@ class Explorer extends Figure {
   step = null;
   #replyAddress = null;
   #refusal = { message: "", key: null };
+  #refusalNote = find("#refusal"); // kept here, since new controls take it off the page
   #wanted = {}; // the `selected` cell and the `step` of the address that is being opened
   #writing = null;
 
@@ -139,7 +140,7 @@ class Explorer extends Figure {
   #placeRefusal(kind) {
     const { message, key } = this.#refusal;
     const row = message && this.controls.nodeOf(key);
-    const note = find("#refusal");
+    const note = this.#refusalNote;
     note.textContent = row ? message : "";
     (row || find("#sight")).after(note);
     if (row) this.canvas.warn("");
