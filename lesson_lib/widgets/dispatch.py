@@ -61,7 +61,7 @@ class HandOver:
         self.layer = layer
         self.name = name
         if name in BACKENDS:
-            self.kept = [*KeptGrids(diagram, layer, "kept", "the winners").parts.values()]
+            self.kept = [*KeptGrids(diagram, layer, "kept").parts.values()]
         else:
             self.kept = [self._anything_kept()]
         for part in self.kept:

@@ -10,8 +10,8 @@ from lesson_lib.core.arrays import Array
 from lesson_lib.core.spec import PoolSpec
 from lesson_lib.jit import HAS_COMPILER
 from lesson_lib.phrases import listed
-from lesson_lib.views.diagram import Diagram
-from lesson_lib.views.scene import Scene, Stages
+from lesson_lib.views.grids import boxes
+from lesson_lib.views.scene import Scene
 from lesson_lib.widgets.formulations_columns import FourColumns, four_layers
 from lesson_lib.widgets.formulations_steps import explain, steps
 from lesson_lib.widgets.kept import BACKEND_NAMES
@@ -22,16 +22,19 @@ from lesson_lib.widgets.shared.widget import Widget, widget_for
 
 X = ((1, 5, 2, 0), (3, 4, 8, 6), (7, 2, 1, 1), (0, 3, 2, 4))
 CONTROLS = ("max_or_average", "pool_size", "stride", "padding")
-TOP_CELL = 23  # small, to leave room for the columns
 EQUAL = "Compared cell by cell, the four y are equal, and so are the four dx."
 
 
 def formulations_scene(x: Array, spec: PoolSpec, dy: Array, backend: str) -> Scene:
     four = FourColumns(x, spec, dy, backend)
-    diagram = Diagram(four.shown, cell=TOP_CELL)
-    both_passes = Stages(
-        [diagram.x_grid("x"), diagram.y_grid("y"), diagram.dy_grid("dy"), diagram.dx_grid("dx")]
-    )
+    diagram = four.diagram
+    both_passes = [
+        diagram.x_grid("input x"),
+        diagram.y_grid("output y"),
+        boxes("loss", "", ["→ loss →"]),
+        diagram.dy_grid(),
+        diagram.dx_grid(),
+    ]
     problems = [
         f"{name} differs between loops and {listed(others)}."
         for name, results in (("y", four.ys), ("dx", four.dxs))

@@ -19,14 +19,14 @@ from lesson_lib.widgets.column_matrix import ColumnMatrix
 from lesson_lib.widgets.kept import BACKEND_NAMES, KeptGrids
 
 CELL = 28
-BOX_HEIGHT = 43
+BOX_HEIGHT = 40  # two boxes and an arrow are then as high as a 4×4 grid
+LINE_HEIGHT = 20
 IDEAS = {
     "loops": "algorithm: read cell by cell",
     "im2col": "algorithm: a window is a row",
     "dispatch": "layer design: ask a backend",
     "properties": "layer design: set up from text",
 }
-WINNERS = {"loops": "winners' places", "im2col": "winners' columns"}
 
 
 def four_layers(spec: PoolSpec, backend: str) -> dict[str, Layer]:
@@ -45,12 +45,13 @@ class FourColumns:
         self.ys = {name: layer.forward(self.shown.x) for name, layer in layers.items()}
         self.dxs = {name: layer.backward(self.shown.dy) for name, layer in layers.items()}
         self.kept = {
-            name: KeptGrids(self.diagram, layer, name, WINNERS.get(name, "the winners"))
+            name: KeptGrids(self.diagram, layer, name, in_matrix=name == "im2col")
             for name, layer in layers.items()
         }
         self.plane = self._plane()
         self.rows = self.matrix.values("matrix", "")
         self.strings = listing("strings", "", PropertyPool(spec).export())
+        self.strings.cell = self.strings.cell[0], LINE_HEIGHT
 
     def columns(self) -> list[Column]:
         tops = {
@@ -60,7 +61,7 @@ class FourColumns:
                 _boxes("layer", ["layer"]),
                 _boxes("backend", BACKEND_NAMES, self.backend),
             ],
-            "properties": [self.strings, boxes("spec", "", ["spec"])],
+            "properties": [self.strings, _boxes("spec", ["settings"], height=LINE_HEIGHT + 2)],
         }
         return [
             Column(name, [*top, *self.kept[name].parts.values()], subtitle=IDEAS[name])
@@ -93,6 +94,6 @@ class FourColumns:
         return replace(plain, name="plane", title="", link=x.name)
 
 
-def _boxes(name: str, words: list[str], chosen: str = "") -> Part:
+def _boxes(name: str, words: list[str], chosen: str = "", height: int = BOX_HEIGHT) -> Part:
     part = boxes(name, "", words, chosen, palette.NEUTRAL)
-    return replace(part, cell=(part.cell[0], BOX_HEIGHT))
+    return replace(part, cell=(part.cell[0], height))

@@ -34,7 +34,8 @@ def window_focus(four: FourColumns, output: Cell) -> Focus:
     caption = f"All four give {bold(number(y, shown.digits(y)))}, and {backward}."
     boxes = [*_window_boxes(four, output), *_kept_boxes(four, output), _solid("dy", output)]
     boxes += four.diagram.lit_window(output, "dx")
-    return Focus([caption, _what_is_kept(four, output)], boxes, [four.hand_over(), four.set_up()])
+    arrows = [*four.diagram.output_focus(output).arrows, four.hand_over(), four.set_up()]
+    return Focus([caption, _what_is_kept(four, output)], boxes, arrows)
 
 
 def cell_focus(four: FourColumns, part: str, cell: Cell) -> Focus:
@@ -90,7 +91,7 @@ def _reading_steps(four: FourColumns, output: Cell) -> list[Focus]:
         lines = [
             f"Read the {value}. {loops}",
             f"im2col copies it into row {entry[0]}. dispatch leaves the work to {four.backend}. "
-            "properties follows the spec that its strings gave.",
+            "properties follows the settings that its strings gave.",
         ]
         copy = Arrow(box("x", cell), box("matrix", entry), value, hue)
         filled = four.rows.refill(entry)._replace(level=0)
@@ -165,10 +166,10 @@ def _what_is_kept(four: FourColumns, output: Cell) -> str:
     )
     is_padded = four.plane.shape != four.shown.x.shape
     plane = "the padded plane" if is_padded else "x"
-    line = f"The winner is cell {place} of {plane}, and column {column} of its row of the matrix."
+    line = f"The winner is {place} of {plane}, counting row by row from 0."
     if is_padded and four.shown.edges_from(output):
-        line += f" In x, it is cell {index}."
-    return f"{line} Counting starts at 0."
+        line += f" In x, it is {index}."
+    return f"{line} In the matrix, it is in {column}."
 
 
 def _how_it_is_found(four: FourColumns) -> str:

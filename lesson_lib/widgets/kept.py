@@ -18,18 +18,24 @@ BACKEND_NAMES = sorted(BACKENDS, reverse=True)  # numpy, which runs everywhere, 
 SIDE = 76  # the height of a small grid, so that those of several layers line up
 LOWEST_CELL = 19
 HIGHEST_CELL = 38
-HELPERS = {"max": "winners", "avg": "divisors", "pnorm": "peaks and sums"}
+WINNER_WIDTH = 52
+HELPERS = {"max": "places", "avg": "divisors", "pnorm": "peaks and sums"}
 
 
 class KeptGrids:
-    """`parts` has a grid for each array, by the array's name. `winners` describes that array."""
+    """`parts` has a grid for each array, by the array's name.
 
-    def __init__(self, diagram: Diagram, layer: Layer, name: str, winners: str) -> None:
+    A winner is written as "cell 6", or with `in_matrix` as "col 2", so that it is not taken for
+    a value. Cells are counted row by row.
+    """
+
+    def __init__(self, diagram: Diagram, layer: Layer, name: str, in_matrix: bool = False) -> None:
         self.diagram = diagram
         self.name = name
+        self.unit = "col" if in_matrix else "cell"
         self.arrays = _named_arrays(layer.kept)
         self.titles = {
-            "winners": winners,
+            "winners": "winners' columns" if in_matrix else "winners' places",
             "helper": f"{HELPERS[layer.spec.mode]} (helper)",
             "matrix": "the matrix",
             "x": "a copy of x",
@@ -67,6 +73,10 @@ class KeptGrids:
         part = grid(f"{self.name} {field}", title, values, cell=(side, side))
         if field == "x":
             return replace(tint_inputs(part, shown, winners=False), link=self.diagram.x)
+        if field == "winners" or (field == "helper" and shown.spec.mode == "max"):
+            part.texts = [f"{self.unit} {text}" for text in part.texts]
+            part.cell = WINNER_WIDTH, side
+            part.font = 12
         if field != "matrix" and values.shape == shown.y.shape:
             pale = [0.0] * values.size
             return replace(tint_outputs(part, shown), levels=pale, link=self.diagram.y)

@@ -47,7 +47,7 @@ class Life:
         self.finalized = np.array(layer.helper)
         layer.forward(x.astype(float))
         self.written = np.array(layer.helper)
-        self.kept = KeptGrids(self.diagram, layer, "kept", "the winners")
+        self.kept = KeptGrids(self.diagram, layer, "kept")
         layer.set_batch(NEW_BATCH)
         self.resized = np.array(layer.helper)
         self.helper = self.kept.parts["helper"]

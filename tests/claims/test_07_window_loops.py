@@ -17,7 +17,7 @@ def test_what_each_formulation_keeps():
     assert kept_by(view) == three | {"dispatch x"}
     move(view, "backend", "numba")
     assert kept_by(view) == three | {"dispatch winners"}
-    assert lesson.says("Now dispatch keeps the winners, and not x")
+    assert lesson.says("Now dispatch keeps the places, and not x")
     choose(view, "average")
     assert kept_by(view) == {"properties helper"}
     assert lesson.says("Only properties still keeps an array")

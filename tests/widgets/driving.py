@@ -74,6 +74,7 @@ def rest(view):
 
 
 def read(text):
+    text = text.removeprefix("cell ").removeprefix("col ")  # a winner that a layer kept
     return float(text.replace("−", "-").replace("∞", "inf") or "nan")
 
 

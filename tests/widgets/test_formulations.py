@@ -125,5 +125,5 @@ def test_an_edit_reaches_every_column_and_the_attributes():
     control(view, "backend").value = "numba"
     parts = scene(view)["parts"]
     kept = "loops winners", "im2col winners", "dispatch winners", "properties helper"
-    assert [parts[name]["texts"][1] for name in kept] == ["3", "1", "3", "3"]
+    assert [parts[name]["texts"][1] for name in kept] == ["cell 3", "col 1", "cell 3", "cell 3"]
     assert (view.x[0, 3], view.y[0, 1], view.dy[0, 1], view.dx[0, 3]) == (9, 9, 7, 7)
