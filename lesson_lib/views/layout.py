@@ -145,7 +145,10 @@ class Layout:
             width, height = zoom_of(part) * part.width, zoom_of(part) * part.height
             left = x - block.body_width / 2
             self.frames[part.name] = Rectangle(left, y + _reach(part), width, height)
+        is_grounded = isinstance(block.item, Column) and block.item.grounded
         for inner in block.inside:
+            if is_grounded and inner is block.inside[-1]:
+                y += body - block.body_height
             self._place(inner, x, y, _band(inner.above), inner.body_height)
             y += inner.height + COLUMN_GAP
 

@@ -199,6 +199,7 @@ class Column:
     _: KW_ONLY
     subtitle: str = ""
     footer: Sequence[str] = ()
+    grounded: bool = False  # whether its last part stands at the bottom of the row
 
 
 class Stages(list[Part]):

@@ -30,9 +30,9 @@ def formulations_scene(x: Array, spec: PoolSpec, dy: Array, backend: str) -> Sce
     diagram = four.diagram
     both_passes = [
         diagram.x_grid("input x"),
-        diagram.y_grid("output y"),
+        diagram.y_grid("y"),
         boxes("loss", "", ["→ loss →"]),
-        diagram.dy_grid(),
+        diagram.dy_grid("dy"),
         diagram.dx_grid(),
     ]
     problems = [

@@ -64,7 +64,9 @@ class FourColumns:
             "properties": [self.strings, _boxes("spec", ["settings"], height=LINE_HEIGHT + 2)],
         }
         return [
-            Column(name, [*top, *self.kept[name].parts.values()], subtitle=IDEAS[name])
+            Column(
+                name, [*top, *self.kept[name].parts.values()], subtitle=IDEAS[name], grounded=True
+            )
             for name, top in tops.items()
         ]
 

@@ -49,9 +49,10 @@ export function columnBlock(column, scene, zoom, room, textWidth) {
     ...lines([column.title], "pl-title pl-heading", widest, room),
     ...lines([column.subtitle], "pl-faint", widest, room),
   ];
-  const place = (left, top, page) => {
+  const place = (left, top, page, spareHeight) => {
     let y = top;
     for (const block of blocks) {
+      if (column.grounded && block === blocks.at(-1)) y += spareHeight;
       block.place(left + (width - block.width) / 2, y, page);
       y += block.height + COLUMN_GAP;
     }
@@ -77,7 +78,7 @@ function titled(above, body, below, room, highlighted = false) {
     const x = left + width / 2;
     const bottom = top + bands.above + bands.body;
     const slack = body.startsAtTop ? 0 : (bands.body - body.height) / 2;
-    body.place(x - body.width / 2, top + bands.above + slack, page);
+    body.place(x - body.width / 2, top + bands.above + slack, page, bands.body - body.height);
     for (const [row, text] of above.entries())
       page.texts.push({ ...text, x, y: top + (row + 0.5) * line });
     for (const [row, text] of below.entries())
