@@ -97,7 +97,8 @@ class Explorer extends Figure {
 
   warn(message) {
     super.warn(message);
-    find("#opening-note").textContent = message || "Loading the view of this link.";
+    const hasFailed = message && "opening" in document.documentElement.dataset;
+    find("#opening-note").textContent = hasFailed ? message : "Loading the view of this link.";
   }
 
   get #isOpening() {
