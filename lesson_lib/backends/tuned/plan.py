@@ -14,6 +14,7 @@ from lesson_lib.core.limits import remembered
 # A tuned kernel takes about a second to compile, which only this much work is worth.
 MANY_CELLS = 2**20  # of x
 MANY_TAPS = 2**23  # of all windows together
+MANY_PLANES = 128  # a batch, which is pooled again and again, so a quarter of the cells is enough
 UNROLLED = (2, 3, 5)  # window sizes that get a separable kernel of their own
 FLAT_SIZES = (3, 5, 7, 9, 13)
 FLAT_CELLS = 2**13  # the largest plane that is laid flat
@@ -22,7 +23,10 @@ FLAT_CELLS = 2**13  # the largest plane that is laid flat
 def plan_for(x: Array, y: Array, windows: Windows) -> "Plan | None":
     """None means that the general kernels do the work."""
     taps = y.size * windows.rows.size * windows.cols.size
-    if (x.size < MANY_CELLS and taps < MANY_TAPS) or x[0].size >= 2**31:  # winners are int32
+    is_batch = len(x) * x.shape[3] >= MANY_PLANES
+    enough_cells = MANY_CELLS / 4 if is_batch else MANY_CELLS
+    is_small = x.size < enough_cells and taps < MANY_TAPS
+    if is_small or x[0].size >= 2**31:  # winners are int32
         return None
     return _plan_if_usual(windows, x.shape[3], x.dtype)
 
