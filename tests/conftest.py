@@ -7,6 +7,7 @@ from hypothesis import HealthCheck, settings
 from lesson_lib import FORMULATIONS
 from lesson_lib.cli import main
 from lesson_lib.files import bundled
+from lesson_lib.widgets.resnet.work import Weights
 
 # No deadline: the first example pays for compiling.
 settings.register_profile(
@@ -15,6 +16,11 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 LAYERS = {**FORMULATIONS, "numpy": partial(FORMULATIONS["dispatch"], backend="numpy")}
+
+
+@pytest.fixture(autouse=True)
+def no_network_from_an_earlier_test():
+    Weights.shared = None
 
 
 @pytest.fixture(params=LAYERS, scope="session")

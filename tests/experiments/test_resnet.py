@@ -29,7 +29,6 @@ def offline(monkeypatch, tmp_path):
     """The hub's own switch, and an empty cache."""
     monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
     monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "cache"))
-    monkeypatch.setattr(hub, "get_hf_file_metadata", refuse)
     return tmp_path / "cache"
 
 
@@ -67,7 +66,7 @@ def test_a_folder_needs_no_hub(real_weights, offline, tmp_path, monkeypatch):
 
 
 def test_the_hub_is_not_asked_a_second_time(trained_resnet, monkeypatch):
-    monkeypatch.setattr(hub, "get_hf_file_metadata", refuse)
+    monkeypatch.setattr(hub, "hf_hub_download", refuse)
     assert load_resnet().names == trained_resnet.names
 
 
@@ -91,6 +90,7 @@ def test_a_folders_fault_is_named(files, said, tmp_path, capsys):
 
 def test_without_a_connection_the_cause_and_the_cure_are_given(offline, monkeypatch, capsys):
     monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
+    monkeypatch.setattr(hub, "hf_hub_download", refuse)
     assert not is_loaded(load_resnet())
     said = capsys.readouterr().out
     assert "(no connection)" in said and "load_resnet(folder)" in said and "This code needs" in said
@@ -107,7 +107,6 @@ def test_a_damaged_copy_is_named_offline(offline, capsys):
 def test_a_damaged_copy_is_downloaded_again(real_weights, offline, monkeypatch):
     put_in_cache(offline, NAMES, LABELS)
     put_in_cache(offline, WEIGHTS, "cut short")
-    monkeypatch.setattr(hub, "get_hf_file_metadata", lambda *_, **__: None)
     monkeypatch.setattr(hub, "hf_hub_download", lambda *_, **__: real_weights)
     assert load_resnet().head.shape == (1000, 512)
 

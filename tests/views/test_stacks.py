@@ -11,7 +11,8 @@ def test_stacks_share_one_scale_and_the_first_channel_is_in_front():
     assert [large.footer, small.footer] == [["2 channels", "each 4×4"], ["2 channels", "each 2×2"]]
     assert [large.width, small.width] == [SIDE, SIDE / 2]
     front, behind = np.split(large.image[..., 3], large.depth)
-    assert (front == 0).all() and (behind == 255).all()
+    assert (front == 0).all()
+    assert (behind[0] == 255).all() and (behind[:, -1] == 255).all()  # the edges that show
 
 
 @pytest.mark.parametrize("shape", [(4, 4), (64, 4, 4)])

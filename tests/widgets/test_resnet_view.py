@@ -7,7 +7,6 @@ from lesson_lib.experiments.resnet import AS_TRAINED, Block, Filters, ResNet
 from lesson_lib.views.encode import first_message, second_message, to_text
 from lesson_lib.widgets import explore_resnet
 from lesson_lib.widgets.resnet import ResNetView
-from lesson_lib.widgets.resnet.work import Weights
 
 AVERAGE = PoolSpec("avg", 3, 2, 1)
 WIDER = PoolSpec("max", 5, 2, 2)  # no result is stored for it
@@ -25,11 +24,6 @@ def toy():
     blocks = [Block(filters(16, n), filters(16, 16), filters(16, n, 1)) for n in (64, 16, 16)]
     head, names = rng.standard_normal((9, 16), np.float32), [f"thing {n}" for n in range(9)]
     return ResNet(resnet.first_filters(), blocks, head / 4, np.zeros(9, np.float32), names)
-
-
-@pytest.fixture(autouse=True)
-def nothing_shared(monkeypatch):
-    monkeypatch.setattr(Weights, "shared", None)
 
 
 @pytest.fixture
