@@ -76,6 +76,8 @@ def place_of(slider, value):
 def work_the_tour(page, address):
     """On a touch screen: answer every guess, and give each control each of its values in turn."""
     page.goto(address)
+    # A picture that arrives moves the text below it, and this reader taps in the first second.
+    expect(page.locator("figure:is(.app, .still):not(.drawn)")).to_have_count(0)
     for form in page.locator(".guess .pg-form").all():
         field = form.locator("input").first
         if field.get_attribute("type") == "radio":
@@ -84,7 +86,6 @@ def work_the_tour(page, address):
             field.fill("7")
         form.get_by_role("button").first.tap()
         expect(form.locator(".pg-reply")).not_to_be_empty()
-    expect(page.locator("figure:is(.app, .still):not(.drawn)")).to_have_count(0)
     for figure in page.locator("figure.app").all():
         for control in figure.locator(".control").all():
             for _ in _use(page, control):
