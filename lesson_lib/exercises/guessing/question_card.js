@@ -82,10 +82,17 @@ export class QuestionCard {
   }
 }
 
+let lastClickedForm = null;
+
 /** The second click of a double click does nothing: the first may have brought a new button. */
 export function button(text, className, action) {
   const node = make("button", { type: "button", className }, text);
-  node.addEventListener("click", (event) => event.detail <= 1 && action());
+  node.addEventListener("click", (event) => {
+    const form = node.closest(".pg-form");
+    const isSecondClick = event.detail > 1 && form === lastClickedForm;
+    lastClickedForm = form;
+    if (!isSecondClick) action();
+  });
   return node;
 }
 
