@@ -5,6 +5,7 @@ To store them again, on a quiet computer: python -m lesson_lib.experiments.race 
 
 import json
 import sys
+from collections.abc import Callable
 from functools import cache, partial
 from itertools import product
 from typing import NamedTuple
@@ -15,10 +16,11 @@ from lesson_lib.core.spec import PoolSpec
 from lesson_lib.experiments.timing import best_time, memory_limit
 from lesson_lib.files.bundled import ASSETS
 from lesson_lib.formulations import FORMULATIONS
+from lesson_lib.formulations.layer import Layer
 
 FILE = ASSETS / "race_times.json"
 LIMIT = "memory limit"
-LAYERS = {
+LAYERS: dict[str, Callable[[PoolSpec], Layer]] = {
     "loops": FORMULATIONS["loops"],
     "im2col": FORMULATIONS["im2col"],
     "dispatch to numpy": partial(FORMULATIONS["dispatch"], backend="numpy"),
