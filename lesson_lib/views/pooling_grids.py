@@ -77,7 +77,11 @@ class PoolingGrids:
         placed = self.shown.placed
         padded = placed.rows.padded_length, placed.cols.padded_length
         title = f"input x, {size(shape)}"
-        return title if padded == shape else f"{title}, padded to {size(padded)}"
+        if padded == shape:
+            return title
+        if any((spans["padded"] < spans["taps"]).any() for spans in placed.spans):
+            return f"{title}, with padding and overhang"
+        return f"{title}, padded to {size(padded)}"
 
     def _look(self, block: CellRange, **options: Any) -> dict[str, Any]:
         return {"origin": (block[0].start, block[1].start), "cell": self.cell} | options

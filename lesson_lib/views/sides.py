@@ -86,7 +86,7 @@ class Sides:
             if not backward:
                 return [forward]
             forward[1].title = f"1. forward: x{place}"
-            return [forward, [dxs[0], leader.dy_grid("2. backward: gradient dy"), dxs[1]]]
+            return [forward, [dxs[0], leader.dy_grid("2. backward: dy"), dxs[1]]]
         xs = [one.x_grid(f"{name}: x{place}") for name, one in named]
         forward = [xs[0], ys[0], xs[1], ys[1]]
         if not backward:

@@ -133,7 +133,7 @@ class Explorer:
         self.settings = settings = SpecControls(spec, controls, ("presets", "paste", "gradient"))
         self.gradient = Control("check", "gradient", "backward" in self.panels)
         self.system = choice("menu", "call in", list(WRITERS))
-        hint = "nn.AvgPool2d(3, 2, 1)"
+        hint = "for example, nn.AvgPool2d(3, 2, 1)"
         self.paste = Control("text", "paste a layer", "", hint=hint, on_change=self._take_paste)
         self.side = slider("size of x", len(EXAMPLE), 1, LONGEST_SIDE, on_change=self._resize)
         self._pasted: PoolSpec | None = None

@@ -64,7 +64,7 @@ def record(page):
             yield still(figure, 500)
 
     yield from played(figure_with("input x"), (1, 2, 3, 4))
-    yield from played(figure_with("backward: gradient dy"), (1, 2))
+    yield from played(figure_with("backward: dy"), (1, 2))
     for words in "vertical edges", "4 channels", "sees 6×6":
         yield still(figure_with(words), 2200)
     network = figure_with("fully connected")

@@ -92,7 +92,7 @@ def test_an_average_gathers_every_cell_of_its_window():
 def test_max_and_average_stand_on_either_side_of_one_x_and_one_dy():
     scene = widgets.compare_specs(X, MAX, AVERAGE)._app.drawn
     titles = [[part.title for part in row] for row in scene.rows]
-    assert titles[1] == ["max: dx", "2. backward: gradient dy", "average: dx"]
+    assert titles[1] == ["max: dx", "2. backward: dy", "average: dx"]
     assert np.flatnonzero(scene.parts["x"].levels).tolist() == [1, 6, 8, 15]
     step = scene.steps()[1]
     caption = "max sends the 20 to one cell; average splits the 20 among 4 cells"

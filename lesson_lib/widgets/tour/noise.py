@@ -41,11 +41,12 @@ def _histogram(name: str, values: Array) -> Part:
     counts, edges = np.histogram(values.clip(-LARGEST, LARGEST), BINS, (-LARGEST, LARGEST))
     strokes = []
     for index, count in enumerate(counts.tolist()):
-        left = round((index + 0.06) / BINS, 3)
-        right = round((index + 0.94) / BINS, 3)
+        left = round((index + 0.12) / BINS, 3)
+        right = round((index + 0.88) / BINS, 3)
         top = round(AXIS * (1 - count / values.size / TALLEST), 3)
         hue = palette.NEGATIVE if edges[index] < 0 else palette.VALUE
-        strokes.append(Stroke([(left, AXIS), (left, top), (right, top), (right, AXIS)], hue, 0))
+        bar = [(left, AXIS), (left, top), (right, top), (right, AXIS)]
+        strokes += [Stroke(bar, hue, 0), Stroke(bar, hue, 1.5)]  # its fill, and its outline
     strokes.append(Stroke([(0, AXIS), (1, AXIS)], palette.NEUTRAL, 1))
     strokes.append(Stroke([(0.5, 0), (0.5, AXIS)], palette.NEUTRAL, 1, dashes=(3, 3)))
     labels = [

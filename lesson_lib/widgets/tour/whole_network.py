@@ -31,7 +31,7 @@ def gradients_scene() -> Scene:
     plane = first_maps("chelsea")[CLEAREST_MAP]
     block = close_up.block_around(close_up.EYE, plane.shape)
     parts = [close_up.whole_map("one feature map", plane)]
-    parts[0].footer = [f"The orange frame has {close_up.CELLS}×{close_up.CELLS} cells."]
+    parts[0].footer = [f"The frame has {close_up.CELLS}×{close_up.CELLS} cells."]
     gradients = {words: read_results("chelsea", mode)[1] for words, mode in TWO_MODES.items()}
     scale = close_up.dot_scale(gradients["max"].pooled[0])
     for words, gradient in gradients.items():
