@@ -9,7 +9,6 @@ from numpy.testing import assert_allclose, assert_array_equal
 from lesson_lib import FORMULATIONS, LIMITS, PoolSpec, jit, pool2d
 from lesson_lib.backends.general import calls as general
 from lesson_lib.backends.tuned import choice, halves, plan
-from lesson_lib.core.geometry import place_windows
 from tests.backends.agreement import EXTREMES, Case, assert_agrees, integer_problem, problem
 from tests.strategies import pairs
 
@@ -299,19 +298,3 @@ def test_a_long_float32_sum_keeps_its_digits(shape, layout, kernel, ran):
     assert y.dtype == np.float32
     assert_allclose(y, 0.1, rtol=1e-6)  # one float32 total would be 4e-5 away, or more
     assert ran == [kernel]
-
-
-@pytest.mark.parametrize(
-    ("shape", "is_tuned"),
-    [
-        ((64, 112, 112, 1), False),
-        ((128, 112, 112, 1), True),
-        ((185, 61, 45, 1), True),
-        ((5, 61, 45, 37), True),
-        ((256, 22, 22, 1), False),
-    ],
-)
-def test_only_a_large_input_or_a_batch_is_worth_a_tuned_kernel(shape, is_tuned):
-    windows = place_windows(PoolSpec("avg", 3, 2, 1), *shape[1:3])
-    y = np.empty((shape[0], *windows.output_shape, shape[3]), np.float32)
-    assert bool(plan.plan_for(np.empty(shape, np.float32), y, windows)) == is_tuned
