@@ -25,7 +25,9 @@ def test_a_lesson_runs_and_its_widgets_are_drawn(lite, lesson):
     for index, cell in enumerate(lite.cells()):
         for output in cell.get("outputs", []):
             assert output.get("name") != "stderr", output["text"]
-            live += [index] * (WIDGET_VIEW in output.get("data", {}))
+            only_scrolls = "return_to_top()" in cell["source"]
+            if WIDGET_VIEW in output.get("data", {}) and not only_scrolls:
+                live.append(index)
     assert live, "there is nothing to look at"
     for index in live:
         expect(lite.output(index).locator(".pl-title, .pg-form").first).to_be_attached(**SOON)

@@ -67,7 +67,7 @@ def test_a_newer_site_renews_only_the_lessons_that_hold_no_work(browser, site_fo
         lite.wait_until_idle()
         lite.wait_until_saved()
         lite.open(START)
-        mine = lite.find("explore(x")
+        mine = lite.find("explore_output_size(")
         lite.type_in(mine, "# mine")
         lite.wait_until_saved()
         for name in START, LESSON:
@@ -100,10 +100,10 @@ def test_widgets_guesses_and_tab_work_from_a_classroom_computer(browser, site_ur
         assert not page.evaluate("isSecureContext")
         lite.run_all()
 
-        widget = Widget(lite.output(lite.find("explore(x")))
+        widget = Widget(lite.output(lite.find("explore_output_size(")))
         expect(widget.cells("y")).to_have_count(4, **SOON)
         widget.slider("stride").press("ArrowLeft")
-        expect(widget.cells("y")).to_have_count(9, **SOON)
+        expect(widget.cells("y")).to_have_count(16, **SOON)
 
         guess = lite.output(lite.find('predict("tour_average")'))
         for box in guess.locator("input").all():
