@@ -61,8 +61,21 @@ def test_no_formulation_calls_another(files):
 
 
 def test_importing_the_library_loads_no_drawing_code():
-    script = "import sys, lesson_lib; print(*{'matplotlib', 'ipywidgets'} & set(sys.modules))"
+    script = "from lesson_lib import *; import sys; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert "lesson_lib.formulations" in loaded
+    assert not {"matplotlib", "ipywidgets"} & set(loaded)
+
+
+def test_the_command_starts_without_numpy_or_numba():
+    script = "import sys, lesson_lib.cli; print(*{'numpy', 'numba'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", script]).strip() == b""
+
+
+def test_type_checkers_see_the_names_that_the_package_imports_late():
+    declared = library_imports(ast.parse(Path(lesson_lib.__file__).read_text(encoding="utf-8")))
+    late = [f"lesson_lib.{module}.{name}" for name, module in lesson_lib._MODULES.items()]
+    assert sorted(declared) == sorted(late)
 
 
 def test_importing_the_exercises_loads_no_lesson():

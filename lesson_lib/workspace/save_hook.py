@@ -3,8 +3,7 @@
 A widget lives in its kernel. A saved notebook that still points to one shows "model not found"
 when it is opened again, although it also holds a picture. Installing the package puts
 save_hook.json where every Jupyter server of the environment reads it, so this works without the
-launcher. That entry names save_hook_loader.py, which runs this file alone: import nothing from
-lesson_lib here.
+launcher.
 """
 
 from typing import TYPE_CHECKING, Any
