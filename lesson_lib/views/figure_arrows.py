@@ -10,33 +10,31 @@ from lesson_lib.views.routes import Route, dots_along
 from lesson_lib.views.scene import Arrow, Point
 
 CHIP = 14  # the size of its text, and its radius
+HEAD = 9  # the length of an arrowhead
 SPLIT_AT = 0.65  # how far along its path a value splits
 
 
 def draw_arrows(pen: Pen, layout: Layout, paths: list[Route], travelled: float | None) -> None:
-    for arrows, trunk, branches, gathers in paths:
+    for arrows, trunk, spokes, gathers in paths:
         hue = arrows[0].hue
         for x, y in dots_along(layout, trunk):
             pen.disc((x, y), 1.1, hue)
-        if branches:
-            _draw_fork(pen, branches, gathers, hue)
-        if gathers or not branches:
-            pen.fill(_head(trunk[::-1] if gathers else trunk, 9), hue)
+        if spokes:
+            _draw_fork(pen, _along(trunk, 1), spokes, hue)
+        if gathers or not spokes:
+            pen.fill(_head(trunk[::-1] if gathers else trunk), hue)
     for path in paths:
         if path.arrows[0].text:
             _draw_chips(pen, layout, path, travelled)
 
 
-def _draw_fork(pen: Pen, branches: list[Array], gathers: bool, hue: str) -> None:
-    """A hub with a spoke to each cell, unless it would hide the number of a cell in the middle."""
-    heads = [branch[:5:-1] if gathers else branch for branch in branches]
-    for size, colour in (9.5, "white"), (6.5, hue):
-        for head in heads:
-            pen.fill(_head(head, size), colour)
-    if all(np.ptp(branch, axis=0).max() > 0.01 for branch in branches):
-        for x, y in np.concatenate([np.linspace(one[0], one[-2], 20) for one in branches]):
-            pen.disc((x, y), 1, hue)
-        pen.disc(_along(branches[0], 0), 3.5, hue)
+def _draw_fork(pen: Pen, hub: Point, tips: list[Array], hue: str) -> None:
+    for colour, margin in ("white", 1.2), (hue, 0):
+        pen.disc(hub, 3.5 + margin, colour)
+        for tip in tips:
+            step = tip - hub
+            across = (1 + margin) * step[::-1] * (1, -1) / np.hypot(*step)
+            pen.fill(Path([hub + across, tip + across, tip - across, hub - across]), colour)
 
 
 def _draw_chips(pen: Pen, layout: Layout, path: Route, travelled: float | None) -> None:
@@ -45,7 +43,7 @@ def _draw_chips(pen: Pen, layout: Layout, path: Route, travelled: float | None) 
         _draw_chip(pen, _along(path.trunk, 0.5), first.text, first.hue)
         return
     share = 1 - travelled if path.gathers else travelled
-    trunk_share = SPLIT_AT if path.branches else 1
+    trunk_share = SPLIT_AT if len(path.arrows) > 1 else 1
     if share <= trunk_share:
         _draw_chip(pen, _along(path.trunk, share / trunk_share), first.text, first.hue)
         return
@@ -64,9 +62,9 @@ def _along(line: Array, share: float) -> Point:
     return x, y
 
 
-def _head(line: Array, length: float) -> Path:
+def _head(line: Array) -> Path:
     step = line[-1] - line[-2]
-    along = length * step / (np.hypot(*step) or 1)
+    along = HEAD * step / (np.hypot(*step) or 1)
     across = 0.5 * along[::-1] * (1, -1)
     base = line[-1] - 0.7 * along
     return Path([base + along, base + across, base - across])

@@ -11,7 +11,7 @@ from matplotlib.path import Path
 
 from lesson_lib.core.arrays import Array
 from lesson_lib.views import palette
-from lesson_lib.views.layout import STACK_STEP, Rectangle, zoom_of
+from lesson_lib.views.layout import STACK_STEP, Rectangle, font_of, zoom_of
 from lesson_lib.views.pen import FAINT, Pen, rounded, width_of
 from lesson_lib.views.scene import SMALLEST_TEXT, Box, Part
 
@@ -68,7 +68,7 @@ def _cells(part: Part, frame: Rectangle, gap: float = 0) -> Iterator[Rectangle]:
 def _draw_grid(pen: Pen, part: Part, frame: Rectangle, tints: dict[int, Tint]) -> None:
     side = zoom_of(part) * min(part.cell)
     radius = 0.16 * side
-    size = part.font * zoom_of(part) ** 0.7
+    size = font_of(part)
     for position, cell in enumerate(_cells(part, frame, max(0.07 * side, 1))):
         text = part.texts[position]
         tint = tints.get(position)

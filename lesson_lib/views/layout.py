@@ -153,6 +153,11 @@ class Layout:
             y += inner.height + COLUMN_GAP
 
 
+def font_of(grid: Part) -> float:
+    """A grid's numbers grow less than its cells."""
+    return grid.font * zoom_of(grid) ** 0.7
+
+
 def zoom_of(part: Part) -> float:
     if part.image is not None:
         return IMAGE_ZOOM

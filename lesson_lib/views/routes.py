@@ -7,21 +7,27 @@ from typing import NamedTuple
 import numpy as np
 
 from lesson_lib.core.arrays import Array
-from lesson_lib.views.layout import LETTER, LINE, Layout, Rectangle
-from lesson_lib.views.scene import Arrow, Box
+from lesson_lib.views.layout import LETTER, LINE, Layout, Rectangle, font_of
+from lesson_lib.views.scene import Arrow, Box, Part
+from lesson_lib.views.text import ems
 
 LIFT = 26  # how far a path rises above its ends
 HIGHEST = 22  # a chip stays this far below the top of the figure
 LANE = 34  # between the chips of paths that cross one gap
 DOT_SPACING = 5.5
+CLEARANCE = 4  # a dot nearer than this to a digit would read as a decimal point
 
 
 class Route(NamedTuple):
-    """Arrows that leave one box for one part. Each line is an (N, 2) array of points."""
+    """Arrows that leave one box for one part.
+
+    With several targets, the trunk ends at a hub among them. If that would hide a target's number,
+    it ends at the edge of them all, and there are no spokes.
+    """
 
     arrows: list[Arrow]
-    trunk: Array  # its middle point is a summit between the two parts
-    branches: list[Array]  # from the trunk's end into each target, if there are several
+    trunk: Array  # (N, 2) points, of which the middle one is a summit between the two parts
+    spokes: list[Array]  # where each one ends, inside its target
     gathers: bool = False  # if so, the arrows have been turned round, and values move backward
 
 
@@ -48,12 +54,21 @@ def dots_along(layout: Layout, line: Array) -> Array:
     dots = np.column_stack([np.interp(even, distances, axis) for axis in line.T])
     for name, frame in layout.frames.items():
         if (part := layout.parts[name]).is_grid:
-            cells = (dots - frame[:2]) / frame[2:] * part.shape[::-1]
-            inside = ((cells >= 0) & (cells < part.shape[::-1])).all(axis=1)
-            dots = dots[~(inside & (np.abs(cells % 1 - 0.5) < 0.19).all(axis=1))]
+            dots = dots[~_are_on_numbers(dots, part, frame)]
     for place, (text, _) in layout.texts:
         dots = dots[(np.abs(dots - place) > (LETTER * len(text) / 2, LINE / 2)).any(axis=1)]
     return dots
+
+
+def _are_on_numbers(dots: Array, part: Part, frame: Rectangle) -> Array:
+    counts = part.shape[::-1]
+    cell = np.divide(frame[2:], counts)
+    places, offsets = np.divmod(dots - frame[:2], cell)
+    inside = ((places >= 0) & (places < counts)).all(axis=1)
+    positions = np.where(inside, places @ (1, part.shape[1]), 0).astype(int)
+    texts = np.array([(ems(part.texts[at]), 0.72) for at in positions]).reshape(-1, 2)
+    reach = font_of(part) * texts / 2 + CLEARANCE
+    return inside & (np.abs(offsets - cell / 2) < reach).all(axis=1)
 
 
 def _route(layout: Layout, arrows: list[Arrow], lane: int, lanes: int) -> Route:
@@ -71,17 +86,26 @@ def _route(layout: Layout, arrows: list[Arrow], lane: int, lanes: int) -> Route:
         x = (start[0] + end[0]) / 2 + LIFT / 3 + (lane - (lanes - 1) / 2) * LANE
         y = (min(first.bottom, second.bottom) + max(first.top, second.top)) / 2
 
-    def to_summit(middle: Array, around: Rectangle | None) -> Array:
+    def to_summit(middle: Array, around: Rectangle | None, inset: float = 0.1) -> Array:
         """A quadratic Bézier curve from a point, or from the rim of a box `around` it."""
         bend = np.array([(middle[0] + x) / 2, y] if side_by_side else [x, (middle[1] + y) / 2])
-        origin = _rim(around, bend, 0.1) if around else middle
+        origin = _rim(around, bend, inset) if around else middle
         t = np.linspace(0, 1, 25)[:, np.newaxis]
         return (1 - t) ** 2 * origin + 2 * t * (1 - t) * bend + t**2 * (x, y)
 
-    splits = len(targets) > 1
-    falling = to_summit(end, None if splits else targets[0])[-2::-1]
-    branches = [np.linspace(end, _rim(target, end, 0.52), 9) for target in targets if splits]
-    return Route(arrows, np.vstack([to_summit(start, source), falling]), branches)
+    has_hub = not any(np.allclose(target.middle, end) for target in targets)
+    inset = 0 if len(targets) > 1 else 0.1
+    falling = to_summit(end, None if has_hub else _hull(targets), inset)[-2::-1]
+    tips = [_rim(target, end, 0.4) for target in targets if has_hub]
+    return Route(arrows, np.vstack([to_summit(start, source), falling]), tips)
+
+
+def _hull(boxes: Sequence[Rectangle]) -> Rectangle:
+    left = min(box.left for box in boxes)
+    top = min(box.top for box in boxes)
+    right = max(box.right for box in boxes)
+    bottom = max(box.bottom for box in boxes)
+    return Rectangle(left, top, right - left, bottom - top)
 
 
 def _rim(end: Rectangle, towards: Array, inset: float) -> Array:

@@ -11,6 +11,7 @@ from lesson_lib.views.excerpt import Excerpt
 from lesson_lib.views.text import at, bold, equals, term
 
 MOST_TERMS = 16
+RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 DIVISORS = {
     "real": "The divisor counts the window's real cells.",
     "padded": "The divisor counts real cells and padding.",
@@ -32,12 +33,8 @@ def forward(shown: Excerpt, output: Cell) -> list[str]:
             about += " " + DIVISORS.get(str(spec.divisor), "The divisor is fixed.")
         return [f"({total}) / {window.divisor} {result}", about]
     if spec.mode == "pnorm":
-        p = number(spec.p)
-        about = f"{at('y', output)} is the {p}-norm of its window."
-        if spec.p == 2:
-            return [f"√({_joined([f'{term(v)}²' for v in values], ' + ')}) {result}", about]
-        total = _joined([f"|{number(value)}|^{p}" for value in values], " + ")
-        return [f"({total})^(1/{p}) {result}", about]
+        about = f"{at('y', output)} is the {number(spec.p)}-norm of its window."
+        return [f"{_norm_of(values, spec.p)} {result}", about]
     rivals = shown.rivals(output)
     won = [tap.cell in window.winners for tap in rivals]
     texts = [number(tap.value, shown.digits(tap.value)) for tap in rivals]
@@ -49,6 +46,19 @@ def forward(shown: Excerpt, output: Cell) -> list[str]:
 def _result(value: float, digits: int = 3) -> str:
     sign, text = equals(value, digits).split(" ")
     return f"{sign} {bold(text)}"
+
+
+def _norm_of(values: Sequence[float], p: float) -> str:
+    if p == 2:
+        return f"√({_joined([f'{term(value)}²' for value in values], ' + ')})"
+    sizes = [f"|{number(value)}|" for value in values]
+    if p == 1:
+        return _joined(sizes, " + ")
+    power = number(p)
+    if not power.isdigit():  # there is no raised decimal point
+        return f"({_joined([f'{size}^{power}' for size in sizes], ' + ')})^(1/{power})"
+    raised = power.translate(RAISED)
+    return f"{raised}√({_joined([size + raised for size in sizes], ' + ')})"
 
 
 def _who_won(shown: Excerpt, window: Window) -> str:

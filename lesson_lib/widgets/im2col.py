@@ -49,7 +49,7 @@ class Unfolded:
         self.diagram = diagram
         self.shown = diagram.shown
         self.matrix = ColumnMatrix(diagram)
-        self.values = self.matrix.values("matrix", f"matrix · {size(self.matrix.shape)}")
+        self.values = self.matrix.values("matrix", f"matrix, {size(self.matrix.shape)}")
         self.gradients = self.matrix.gradients("d matrix", "matrix gradient")
         self.gradients.link = "matrix"
 
@@ -62,7 +62,7 @@ class Unfolded:
         ]
         return Part(
             "jacobian",
-            f"Jacobian · {size(slopes.shape)}",
+            f"Jacobian, {size(slopes.shape)}",
             (len(slopes), self.shown.x.size),
             footer=["rows for y, columns for x"],
             texts=[ONE_LETTER.get(slope, "…") for slope in slopes.flat],

@@ -22,7 +22,7 @@ def speed_scene(setting: Setting, seconds: Times, source: str) -> Scene:
     longest = max(seconds.values(), default=1)
     bars = Part(
         "times",
-        f"time of one forward pass · {size(setting.shape)}",
+        f"time of one forward pass, {size(setting.shape)}",
         (len(RUNNERS), 1),
         texts=[_label(runner, seconds) for runner in RUNNERS],
         levels=[round(seconds.get(runner, 0) / longest, 3) for runner in RUNNERS],

@@ -5,7 +5,7 @@ import io
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from PIL import Image
 
 from lesson_lib import PoolSpec, trace, widgets
@@ -13,13 +13,13 @@ from lesson_lib.core.arrays import to_nchw
 from lesson_lib.views import palette
 from lesson_lib.views.diagram import Diagram
 from lesson_lib.views.encode import images, to_text
-from lesson_lib.views.excerpt import all_of
+from lesson_lib.views.excerpt import all_of, fits_as_numbers
 from lesson_lib.views.figures import draw, to_png
 from lesson_lib.views.grids import boxes, grid
 from lesson_lib.views.layout import Layout
 from lesson_lib.views.palette import BLUE, GREEN, ORANGE, PLAIN, PURPLE
 from lesson_lib.views.pictures import heat_map, map_stack, with_dots
-from lesson_lib.views.routes import routes
+from lesson_lib.views.routes import dots_along, routes
 from lesson_lib.views.scene import Column, Scene, Stages
 from lesson_lib.views.text import value_of, without_bold
 from lesson_lib.widgets import explorer
@@ -64,6 +64,7 @@ def test_gradients_are_seen_to_add_where_windows_overlap():
 def test_each_chip_carries_what_the_trace_sends_and_its_path_ends_in_that_cell(problem):
     spec, x, dy = problem
     x, dy = (to_nchw(array, spec.layout)[0, 0] for array in (x, dy))
+    assume(fits_as_numbers(x, spec))
     diagram, traced = Diagram(all_of(x, spec, dy)), trace(x, spec, dy)
     layout = Layout(diagram.scene([[diagram.dx_grid(), diagram.dy_grid()]]))
     for window in traced.windows:
@@ -76,9 +77,25 @@ def test_each_chip_carries_what_the_trace_sends_and_its_path_ends_in_that_cell(p
         sent = {edge.input: edge.weight * dy[edge.output] for edge in edges}
         assert carried == pytest.approx(sent, rel=0.01)
         (route,) = routes(layout, arrows)
-        for arrow, line in zip(arrows, route.branches or [route.trunk], strict=True):
-            cell, (across, down) = layout.outline(arrow.target), line[-1]
-            assert cell.left < across < cell.right and cell.top < down < cell.bottom
+        cells = [layout.outline(arrow.target) for arrow in arrows]
+        if route.spokes:
+            assert all(is_in(tip, [cell]) for tip, cell in zip(route.spokes, cells, strict=True))
+        else:
+            assert is_in(route.trunk[-1], cells)
+
+
+def is_in(point, cells):
+    """Whether a point is in or on the smallest rectangle around the cells."""
+    corners = np.array([[cell[:2], (cell.right, cell.bottom)] for cell in cells]).reshape(-1, 2)
+    return np.allclose(point, np.clip(point, corners.min(axis=0), corners.max(axis=0)))
+
+
+def test_a_path_to_a_3_by_3_window_stops_at_its_edge_and_leaves_the_middle_number_clear():
+    scene = drawn(PEAK, PoolSpec("avg", 3))
+    layout = Layout(scene)
+    (route,) = routes(layout, scene.focus_at(("dy", 0, 0)).arrows)
+    middle = layout.outline(route.arrows[4].target)
+    assert not route.spokes and not any(is_in(point, [middle]) for point in route.trunk)
 
 
 def test_an_average_gathers_every_cell_of_its_window():
@@ -86,7 +103,17 @@ def test_an_average_gathers_every_cell_of_its_window():
     arrows = scene.focus_at(("y", 0, 1)).arrows
     assert [(arrow.share, arrow.text) for arrow in arrows] == [(value, "4") for value in "2086"]
     (route,) = routes(Layout(scene), arrows)
-    assert route.gathers and len(route.branches) == 4
+    assert route.gathers and len(route.spokes) == 4
+
+
+def test_a_path_leaves_more_room_around_a_longer_number():
+    layout = Layout(Scene([[grid("x", "", [[1, 1234]])]]))
+    frame = layout.frames["x"]
+    middle = frame.middle[1]
+    dots = dots_along(layout, np.array([(frame.left, middle), (frame.right, middle)]))
+    centres = frame.left + frame.width * np.array([0.25, 0.75])
+    around_short, around_long = np.abs(dots[:, :1] - centres).min(axis=0)
+    assert around_long > 2 * around_short > 16
 
 
 def test_max_and_average_stand_on_either_side_of_one_x_and_one_dy():

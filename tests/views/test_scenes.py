@@ -2,10 +2,11 @@
 
 import re
 from dataclasses import replace
+from unicodedata import normalize
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from lesson_lib import PoolSpec, trace
@@ -14,7 +15,7 @@ from lesson_lib.formulations.loops import max_backward
 from lesson_lib.phrases import number
 from lesson_lib.views import sentences
 from lesson_lib.views.encode import first_message, second_message
-from lesson_lib.views.excerpt import all_of
+from lesson_lib.views.excerpt import all_of, fits_as_numbers
 from lesson_lib.views.text import at, bold, value_of, without_bold
 from lesson_lib.widgets.comparison import comparison_scene
 from lesson_lib.widgets.coverage import coverage_scene
@@ -34,20 +35,42 @@ def plane_of(problem):
 def worked_out(sentence, **arrays):
     """Evaluate each side of a sentence's chain of equalities."""
     python = re.sub(r"\|(.+?)\|", r"abs(\1)", without_bold(sentence))
-    for old, new in {"−": "-", "·": "*", "^": "**", "²": "**2", "√": "sqrt", "≈": "="}.items():
+    python = re.sub(r"([⁰¹²³⁴-⁹]*)√\(", lambda root: f"root({root[1] or 2}, ", python)
+    python = normalize("NFKC", re.sub(r"(?<=[)\d])([⁰¹²³⁴-⁹]+)", r"^\1", python.replace("…", "?")))
+    for old, new in {"−": "-", "·": "*", "^": "**", "≈": "=", "?": "…"}.items():
         python = python.replace(old, new)
-    names = {"sqrt": np.sqrt, "max": lambda *values: max(values), **arrays}
+    names = {
+        "root": lambda p, total: total ** (1 / p),
+        "max": lambda *values: max(values),
+        **arrays,
+    }
     return [eval(side, names) for side in python.split(":")[0].split(" = ") if "…" not in side]
 
 
 @given(problems(palettes=[TIES]))
 def test_the_arithmetic_in_every_sentence_is_true(problem):
-    shown = all_of(*plane_of(problem))
+    x, spec, dy = plane_of(problem)
+    assume(fits_as_numbers(x, spec))
+    shown = all_of(x, spec, dy)
     lines = [f"{at('y', one)} = {sentences.forward(shown, one)[0]}" for one in shown.touching]
     lines += [sentences.backward(shown, cell) for cell in np.ndindex(shown.x.shape)]
     for line in lines:
         first, *others = worked_out(line, y=shown.y, dy=shown.dy, dx=shown.dx)
         assert others == pytest.approx([first] * len(others), rel=0.01, abs=0.03), line
+
+
+@pytest.mark.parametrize(
+    ("p", "caption"),
+    [
+        (1, "|3| + |−4| = 7"),
+        (1.5, "(|3|^1.5 + |−4|^1.5)^(1/1.5) ≈ 5.58"),
+        (2, "√(3² + (−4)²) = 5"),
+        (16, "¹⁶√(|3|¹⁶ + |−4|¹⁶) ≈ 4"),
+    ],
+)
+def test_a_norm_is_written_as_in_a_book(p, caption):
+    shown = all_of(np.array([[3, -4]]), PoolSpec("pnorm", (1, 2), p=p))
+    assert without_bold(sentences.forward(shown, (0, 0))[0]) == caption
 
 
 @settings(max_examples=60)

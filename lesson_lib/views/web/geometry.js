@@ -6,6 +6,7 @@ const LIFT = 26; // how far a path rises above its ends
 const HIGHEST = 22; // a chip stays this far below the top of the picture
 const LANE = 38; // between the chips of paths that cross one gap
 const DOT_SPACING = 5.5;
+const CLEARANCE = 4; // a dot nearer than this to a digit would read as a decimal point
 const SAMPLES = 12; // points in each half of a path
 
 /** The visible pixels of a box of cells, or null. */
@@ -44,7 +45,8 @@ export function spotAt(scene, x, y) {
 
 /**
  * The path of arrows that leave one box for one part. Its trunk passes a summit between the two
- * parts. With several targets it ends among them, and a short branch goes into each.
+ * parts. With several targets it ends at a hub among them, and a short branch goes into each.
+ * If the hub would hide a target's number, the trunk ends at the edge of them all.
  * Where several `lanes` cross one gap, this is the one numbered `lane`.
  */
 export function route(scene, arrows, lane = 0, lanes = 1) {
@@ -62,16 +64,25 @@ export function route(scene, arrows, lane = 0, lanes = 1) {
   const summit = (sideBySide ? summitAcross : summitDown)(from, to, start, end, lane, lanes);
   const bendFor = ({ x, y }) =>
     sideBySide ? { x: (x + summit.x) / 2, y: summit.y } : { x: summit.x, y: (y + summit.y) / 2 };
+  const hasHub = targets.map(middleOf).every(({ x, y }) => Math.hypot(x - end.x, y - end.y) > 0.01);
   const splits = targets.length > 1;
-  const last = splits ? end : rim(targets[0], bendFor(end), 0.1);
+  const last = hasHub ? end : rim(hullOf(targets), bendFor(end), splits ? 0 : 0.1);
   const rising = curve(rim(source, bendFor(start), 0.1), bendFor(start), summit);
   const trunk = [...rising, ...curve(summit, bendFor(end), last).slice(1)];
   const branches = shown.map((arrow, at) => ({
     arrow,
     end: middleOf(targets[at]),
-    tip: rim(targets[at], end, 0.52),
+    tip: rim(targets[at], end, 0.4),
   }));
-  return { arrow: shown[0], start, end, summit, trunk, branches: splits ? branches : [] };
+  return { arrow: shown[0], start, end, summit, trunk, hasHub, branches: splits ? branches : [] };
+}
+
+function hullOf(boxes) {
+  const x = Math.min(...boxes.map((box) => box.x));
+  const y = Math.min(...boxes.map((box) => box.y));
+  const width = Math.max(...boxes.map((box) => box.x + box.width)) - x;
+  const height = Math.max(...boxes.map((box) => box.y + box.height)) - y;
+  return { x, y, width, height };
 }
 
 function summitAcross(from, to, start, end, lane, lanes) {
@@ -114,11 +125,16 @@ function isOnTitle({ parts }, { x, y }) {
 }
 
 function isOnNumber(scene, { x, y }) {
-  const part = scene.byName.get(spotAt(scene, x, y)?.[0]);
+  const [name, row, col] = spotAt(scene, x, y) ?? [];
+  const part = scene.byName.get(name);
   if (!part || !isGrid(part)) return false;
-  const { frame } = part;
-  const isCentral = (offset, side) => Math.abs(((offset / side) % 1) - 0.5) < 0.19;
-  return isCentral(x - frame.x, frame.cell[0]) && isCentral(y - frame.y, frame.cell[1]);
+  const { frame, origin, shape, texts } = part;
+  const letters = texts[(row - origin[0]) * shape[1] + col - origin[1]].length;
+  const fromMiddle = (offset, side) => Math.abs((offset % side) - side / 2);
+  return (
+    fromMiddle(x - frame.x, frame.cell[0]) < 0.3 * frame.font * letters + CLEARANCE &&
+    fromMiddle(y - frame.y, frame.cell[1]) < 0.36 * frame.font + CLEARANCE
+  );
 }
 
 function middleOf({ x, y, width, height }) {

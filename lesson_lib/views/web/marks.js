@@ -89,32 +89,30 @@ function turned(arrow) {
   return { ...arrow, source: arrow.target, target: arrow.source, gathers: true };
 }
 
-function drawPath(layer, scene, { arrow, trunk, end, branches }, milliseconds) {
+function drawPath(layer, scene, { arrow, trunk, end, hasHub, branches }, milliseconds) {
   const group = shape(layer, "g");
   group.style.setProperty("--pl-hue", arrow.hue);
   const dots = dotsAlong(scene, trunk);
   const d = dots.map(({ x, y }) => `M${x.toFixed(1)} ${y.toFixed(1)}h0.01`).join("");
   shape(group, "path", { d, class: "pl-arrow" });
-  if (branches.length) drawFork(group, end, branches);
-  if (!arrow.gathers) for (const { tip } of branches) drawHead(group, end, tip, 0.8);
-  if (arrow.gathers) drawHead(group, trunk[1], trunk[0], 1);
-  else if (!branches.length) drawHead(group, trunk.at(-2), trunk.at(-1), 1);
+  if (hasHub) drawFork(group, end, branches);
+  if (arrow.gathers) drawHead(group, trunk[1], trunk[0]);
+  else if (!hasHub) drawHead(group, trunk.at(-2), trunk.at(-1));
   if (milliseconds) group.animate({ opacity: [0, 0, 1] }, 1.5 * GLIDE * milliseconds);
 }
 
-/** A hub with a spoke to each cell, unless it would hide the number of a cell in the middle. */
+/** A hub with a spoke to each cell. */
 function drawFork(group, hub, branches) {
-  if (branches.some(({ tip }) => Math.hypot(tip.x - hub.x, tip.y - hub.y) < 0.01)) return;
   const d = branches.map(({ tip }) => `M${hub.x} ${hub.y}L${tip.x} ${tip.y}`).join("");
+  shape(group, "path", { d, class: "pl-spokes pl-casing" });
   shape(group, "path", { d, class: "pl-spokes" });
   shape(group, "circle", { cx: hub.x, cy: hub.y, r: 4, class: "pl-arrowhead" });
 }
 
 /** An arrowhead at `tip`, pointing away from `before`. */
-function drawHead(group, before, tip, scale) {
-  if (Math.hypot(tip.x - before.x, tip.y - before.y) < 0.01) return; // the trunk ends in this cell
+function drawHead(group, before, tip) {
   const degrees = (Math.atan2(tip.y - before.y, tip.x - before.x) * 180) / Math.PI;
-  const transform = `translate(${tip.x} ${tip.y}) rotate(${degrees}) scale(${scale})`;
+  const transform = `translate(${tip.x} ${tip.y}) rotate(${degrees})`;
   shape(group, "path", { d: "M2 0l-9 4.5v-9z", transform, class: "pl-arrowhead" });
 }
 
