@@ -28,7 +28,7 @@ except ImportError:
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 THREADS = numba.config.NUMBA_NUM_THREADS if HAS_COMPILER else 1
-THREADED_FROM = 2**19  # cells; below this, waking a thread costs more than it saves
+CELLS_PER_THREAD = 2**18  # for fewer, waking a thread costs more than it saves
 SCALAR_COST = 16  # a cell takes about this many times as long in a kernel without vectors
 # Division by zero gives inf, as in NumPy. C never calls a kernel, so its wrapper is not compiled.
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
@@ -79,7 +79,7 @@ def in_threads(
         function(*(array[first:stop] for array in arrays), *shared)
 
     cost = cost or SCALAR_COST * max(array.size for array in arrays)
-    if cost < THREADED_FROM:
+    if cost < 2 * CELLS_PER_THREAD:
         function(*arrays, *shared)
     else:
         in_parts(run, len(arrays[0]), cost)
@@ -97,10 +97,12 @@ def in_parts(function: Callable[..., Any], count: int, cells: int, *shared: obje
     Kernels release the GIL, so Python's own threads run them side by side. Numba's thread pools
     would abort the process after a fork, or when two callers arrive at once.
     """
-    parts = min(count, THREADS)
-    if parts < 2 or cells < THREADED_FROM:
+    parts = min(count, THREADS, cells // CELLS_PER_THREAD)
+    if parts < 2:
         return [function(0, count, *shared)]
-    mine, *others = pairwise(count * part // parts for part in range(parts + 1))
+    head_start = count * CELLS_PER_THREAD // (2 * cells)  # the caller works while the others wake
+    stops = [head_start + (count - head_start) * part // parts for part in range(1, parts + 1)]
+    mine, *others = pairwise([0, *stops])
     jobs = _start_workers(os.getpid())
     replies = SimpleQueue[Any]()
     for part in others:

@@ -71,6 +71,7 @@ OTHERS = [
     Workload("Photo", (1, 3, 1080, 1920), PoolSpec("max", 2)),
     Workload("Plane", (1, 1, 1500, 1501), PoolSpec("max", 3, 2, 1)),
     Workload("Global-56", (16, 96, 56, 56), PoolSpec("avg", output_size=1)),
+    Workload("One image", (1, 64, 112, 112), PoolSpec("max", 3, 2, 1)),
     Workload("8x8", (1, 1, 8, 8), PoolSpec("max", 2)),
 ]
 WORKLOADS = {workload.name: workload for workload in NETWORKS + OTHERS}

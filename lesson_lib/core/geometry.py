@@ -16,7 +16,7 @@ from lesson_lib.core.limits import LIMITS, check_limit, remembered
 from lesson_lib.core.spec import PoolSpec, axes_for
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)  # a key of caches, and an identity is far quicker to hash
 class Windows:
     """A spec laid over a plane of one size. Iterating gives (i, j, row slice, column slice)."""
 

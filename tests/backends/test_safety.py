@@ -47,7 +47,17 @@ def test_an_error_in_any_thread_reaches_the_caller():
             raise IndexError("the last part")
 
     with pytest.raises(IndexError, match="the last part"):
-        jit.in_parts(fail_at_the_end, 64, jit.THREADED_FROM)
+        jit.in_parts(fail_at_the_end, 64, 64 * jit.CELLS_PER_THREAD)
+
+
+@pytest.mark.parametrize("count", [1, 2, 3, 7, 8, 9, 17, 1000])
+@pytest.mark.parametrize(("shares", "threads"), [(1, 1), (2, 2), (3, 3), (100, 8)])
+def test_each_thread_gets_work_and_a_small_job_wakes_few(count, shares, threads, monkeypatch):
+    jit._start_workers(os.getpid())  # as many as this machine has
+    monkeypatch.setattr(jit, "THREADS", 8 if jit.THREADS > 1 else 1)
+    parts = jit.in_parts(range, count, shares * jit.CELLS_PER_THREAD)
+    assert len(parts) == min(count, threads, jit.THREADS) and all(parts)
+    assert sorted(index for part in parts for index in part) == list(range(count))
 
 
 def test_training_holds_one_index_for_each_output_and_little_else():

@@ -97,7 +97,7 @@ def ran(monkeypatch):
 
     monkeypatch.setattr(plan, "MANY_CELLS", 1)
     monkeypatch.setattr(halves, "CONVERTED_FROM", 1)
-    monkeypatch.setattr(jit, "THREADED_FROM", 1)
+    monkeypatch.setattr(jit, "CELLS_PER_THREAD", 1)
     monkeypatch.setattr(choice, "in_parts", noting(jit.in_parts))
     monkeypatch.setattr(general, "in_threads", noting(jit.in_threads, "general"))
     return names

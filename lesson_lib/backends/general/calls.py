@@ -15,6 +15,7 @@ from lesson_lib.core.geometry import Windows
 from lesson_lib.jit import SCALAR_COST, in_threads
 
 NOTHING: Array = np.empty((0, 0, 0, 0), np.int32)  # None would need kernels of its own
+ROW_COST = 256  # starting the loops of one row takes as long as this many cells
 
 
 class Kept(NamedTuple):
@@ -35,7 +36,7 @@ def forward(todo: Array, x: Array, y: Array, winners: Array, windows: Windows) -
     runs = runs_for(windows, x.shape[3])
     lines = y.reshape(-1, len(runs.divisors))
     x = _flat_rows(x)
-    cost = x.size * len(todo) // len(lines)
+    cost = len(todo) * (x.size // len(lines) + ROW_COST)
     if winners is NOTHING:
         kernel = rows.average_forward if spec.mode == "avg" else rows.max_forward
         in_threads(kernel, [todo], x, lines, down, runs, cost=cost)
@@ -57,7 +58,8 @@ def backward(dy: Array, dx: Array, kept: Kept, windows: Windows) -> None:
     if spec.mode == "avg":
         arrays = [_flat_rows(dy), _flat_rows(dx)]
         runs = runs_for(windows, dx.shape[3])
-        in_threads(rows.average_backward, arrays, windows.rows.spans, runs, cost=dx.size)
+        cost = dx.size + ROW_COST * len(dy) * windows.rows.count
+        in_threads(rows.average_backward, arrays, windows.rows.spans, runs, cost=cost)
     elif spec.mode == "pnorm":
         in_threads(single_windows.pnorm_backward, [dy, dx, kept.x], *spans, spec.p)
     elif spec.ties == "split":

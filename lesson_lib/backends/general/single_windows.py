@@ -13,6 +13,14 @@ from lesson_lib.jit import inlined, kernel
 
 @inlined
 def peak_and_total(plane: Array, rows: Span, cols: Span, p: float) -> tuple[float, float]:
+    """The norm is peak * total ** (1 / p)."""
+    if p == 2:  # plain squares are far quicker, and are right unless they leave float64's range
+        squares = 0.0
+        for row in range(rows.first, rows.stop, rows.step):
+            for col in range(cols.first, cols.stop, cols.step):
+                squares += power(np.float64(plane[row, col]), p)
+        if 1e-280 < squares < np.inf:
+            return np.sqrt(squares), 1.0
     peak = total = 0.0
     for row in range(rows.first, rows.stop, rows.step):
         for col in range(cols.first, cols.stop, cols.step):

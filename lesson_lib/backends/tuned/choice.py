@@ -24,7 +24,7 @@ def forward(x: Array, y: Array, winners: Array, windows: Windows) -> Array | Non
     training = winners.size > 0
     if plan.fits_whole_planes:
         kernel = average_planes if plan.channels == 1 else average_pixels
-        return _by_rows(kernel, x, y, windows.divisors.item())
+        return _by_rows(kernel, x, y, plan.only_divisor)
     if plan.fits_flat:
         return _by_planes(flat(plan.mode, plan.cols.size, training), x, y, winners, plan)
     shared = plan.rows.spans, plan.blocks, plan.row, winners.ravel()
@@ -39,8 +39,7 @@ def backward(dy: Array, dx: Array, x: Array, y: Array, windows: Windows) -> bool
     if windows.spec.mode == "max" or not (plan := plan_for(dx, dy, windows)):
         return False
     if plan.fits_whole_planes:
-        divisor = windows.divisors.item()
-        in_parts(fill, len(dx), dx.size, dy.ravel(), dx.ravel(), plan.channels, divisor)
+        in_parts(fill, len(dx), dx.size, dy.ravel(), dx.ravel(), plan.channels, plan.only_divisor)
         return True
     if plan.fits_flat:
         kernel = flat(plan.mode, plan.cols.size, True)
@@ -57,7 +56,7 @@ def backward(dy: Array, dx: Array, x: Array, y: Array, windows: Windows) -> bool
 
 def _by_rows(kernel: Callable, source: Array, result: Array, *rest: object) -> Array:
     spoilt = np.zeros(result.shape[:2], bool)
-    cells = max(source.size, result.size)
+    cells = source.size + result.size
     in_parts(kernel, spoilt.size, cells, source.ravel(), result.ravel(), spoilt.ravel(), *rest)
     return spoilt
 
@@ -65,5 +64,5 @@ def _by_rows(kernel: Callable, source: Array, result: Array, *rest: object) -> A
 def _by_planes(kernel: Callable, x: Array, y: Array, winners: Array, plan: Plan) -> Array:
     spoilt = np.zeros(y.shape[:2], bool)
     arrays = x.ravel(), y.ravel(), spoilt, winners.ravel(), plan.plane_divisors
-    in_parts(kernel, len(x), x.size, *arrays)
+    in_parts(kernel, len(x), x.size + y.size, *arrays)
     return spoilt

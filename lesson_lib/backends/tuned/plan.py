@@ -88,6 +88,10 @@ class Plan:
         return centred and small and usual
 
     @cached_property
+    def only_divisor(self) -> int:
+        return self.windows.divisors.item()
+
+    @cached_property
     def plane_divisors(self) -> Array:
         return self.windows.divisors.astype(self.dtype).ravel()
 
