@@ -36,11 +36,10 @@ def unpool(
     _check_indices(indices, height * width)
     check_limit("result_cells", batch * channels * height * width, "x", "Use a smaller shape")
     values, cells = to_nchw(y, layout), to_nchw(indices, layout)
-    x = np.zeros((batch, channels, height * width), y.dtype)
-    real = cells >= 0
-    sample, channel, _, _ = real.nonzero()
-    x[sample, channel, cells[real]] = values[real]
-    return from_nchw(x.reshape(batch, channels, height, width), y.ndim, layout, y.dtype)
+    planes = np.zeros((batch, channels, 1, height * width + 1), y.dtype)  # -1 is a spare cell
+    np.put_along_axis(planes, cells, values, axis=3)
+    x = planes[..., :-1].reshape(batch, channels, height, width)
+    return from_nchw(x, y.ndim, layout, y.dtype)
 
 
 def _check_indices(indices: Array, cells: int) -> None:

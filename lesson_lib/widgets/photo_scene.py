@@ -81,15 +81,15 @@ def photo_scene(
     pictures, notes = _before_and_after(x, y, look, enlarge)
     grids = [diagram.x_grid("x in the frame"), diagram.y_grid("y in the frame")]
     close_ups = []
-    if layer.indices is not None:
+    if (indices := layer.indices) is not None:
         near = _near(shown.real_inputs, x.shape)
         if "winners" in panels:
-            won = unpool(np.ones(plane(y).shape, bool), plane(layer.indices), x.shape[:2])
+            won = unpool(np.ones(plane(y).shape, bool), plane(indices), x.shape[:2])
             winners = _close_up("winners", "winners, close up", x, near, look)
             winners.footer = [f"{won.mean():.1%} of all pixels win"]
             close_ups.append(with_dots(winners, crop(won, near).astype(float)))
         if "unpool" in panels:
-            unpooled = unpool(y, layer.indices, x.shape, spec.layout)
+            unpooled = unpool(y, indices, x.shape, spec.layout)
             close_ups.append(_close_up("unpooled", "unpooled, close up", unpooled, near, look))
     elif panels:
         notes.append("Only max pooling has winners to show or unpool.")

@@ -10,8 +10,7 @@ const HATCHINGS = {
 };
 
 /** `changes` has the { text, level, hue, tinted } that replace a cell's own, by its position. */
-export function paintGrid(canvas, part, changes, palette, { density, ink, family, dark }) {
-  const pen = penFor(canvas, part.frame, density);
+export function paintGrid(pen, part, changes, palette, { ink, family, dark }) {
   const [wide, tall] = part.frame.cell;
   const gap = Math.min(wide, tall) < 48 ? 2 : 4;
   const radius = 0.14 * Math.min(wide, tall);
@@ -40,7 +39,7 @@ export function paintGrid(canvas, part, changes, palette, { density, ink, family
 }
 
 /** An empty bitmap over the frame, with one pixel for each one of the screen. */
-function penFor(canvas, frame, density) {
+export function penFor(canvas, frame, density) {
   const scale = Math.min(density, LONGEST_BITMAP / Math.max(frame.width, frame.height));
   const width = Math.ceil(frame.width * scale);
   const height = Math.ceil(frame.height * scale);

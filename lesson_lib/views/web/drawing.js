@@ -1,7 +1,7 @@
 // Draws one part of a scene, and the titles, panels and pointers around the parts.
 
 import { STACK_STEP } from "./blocks.js";
-import { paintGrid } from "./cells.js";
+import { paintGrid, penFor } from "./cells.js";
 import { element, shape } from "./dom.js";
 import { isGrid, isListing } from "./message.js";
 
@@ -14,6 +14,7 @@ export class Drawing {
     this.group.dataset.part = name;
   }
 
+  /** Return how to paint a grid's bitmap, if that is needed. */
   show(part, changes, palette, room) {
     const { image, ...rest } = part;
     const key = JSON.stringify([rest, changes, room]);
@@ -31,11 +32,13 @@ export class Drawing {
     group.replaceChildren();
     shape(group, "rect", { width, height, class: "pl-area" });
     this.bitmap.hidden = !isGrid(part);
-    if (isGrid(part)) paintGrid(this.bitmap, part, changes, palette, room);
-    else if (image) drawImages(group, part);
+    if (image) drawImages(group, part);
     else if (isListing(part)) drawListing(group, part, changes, palette);
     drawDots(group, part, palette);
     drawChart(group, part);
+    if (!isGrid(part)) return;
+    const pen = penFor(this.bitmap, part.frame, room.density);
+    return () => paintGrid(pen, part, changes, palette, room);
   }
 
   remove() {

@@ -137,8 +137,11 @@ export class Stage {
         if (part && isGrid(part)) tintCells(part, box, changed.get(part));
       }
     }
-    for (const [part, cells] of changed)
-      this.drawings.get(part.name)?.show(part, cells, palette, this.room);
+    const painters = [...changed].map(([part, cells]) =>
+      this.drawings.get(part.name)?.show(part, cells, palette, this.room),
+    );
+    // Writing on a bitmap restyles the page, so this waits until all nodes have been changed.
+    for (const paintBitmap of painters) paintBitmap?.();
   }
 
   /** A cell's place in `texts`, or -1 if it is not on show. */
