@@ -48,16 +48,10 @@ def inlined(function: Function) -> Function:
     """Compile `function` into each kernel that calls it, so that the call costs nothing.
 
     It may not make arrays, and in return does not count references to those it is given.
+    Called from Python, it is plain Python.
     """
-    if not HAS_COMPILER:
-        return _uncompiled(function)
-    return numba.njit(function, forceinline=True, _nrt=False, **_OPTIONS)
-
-
-def compilable(function: Function) -> Function:
-    """Leave `function` as plain Python, which NumPy code can call, and let kernels inline it."""
     if HAS_COMPILER:
-        numba.extending.register_jitable(forceinline=True, **_OPTIONS)(function)
+        numba.extending.register_jitable(forceinline=True, _nrt=False, **_OPTIONS)(function)
     return function
 
 

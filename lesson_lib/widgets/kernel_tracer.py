@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable
-from types import FrameType, FunctionType
+from types import FrameType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -41,7 +41,7 @@ def moments(shown: Excerpt, output: Cell) -> list[Moment]:
     arguments = [shown.x, shown.placed.rows.spans[output[0]], shown.placed.cols.spans[output[1]]]
     if kind == "border":
         arguments.append(shown.spec.border == "zero")
-    return _run_traced(_as_python(KERNELS[kind]), arguments)
+    return _run_traced(KERNELS[kind], arguments)
 
 
 def running_winners(shown: Excerpt, output: Cell) -> dict[Cell, Cell]:
@@ -53,18 +53,7 @@ def running_winners(shown: Excerpt, output: Cell) -> dict[Cell, Cell]:
     return winners
 
 
-def uncompiled(function: Any) -> Any:
-    return getattr(function, "py_func", function)
-
-
-def _as_python(kernel: Callable[..., object]) -> FunctionType:
-    """The kernel's own code, calling the plain Python versions of any other kernels."""
-    function = uncompiled(kernel)
-    names = {name: uncompiled(value) for name, value in function.__globals__.items()}
-    return FunctionType(function.__code__, names)
-
-
-def _run_traced(function: FunctionType, arguments: list[object]) -> list[Moment]:
+def _run_traced(function: Callable[..., object], arguments: list[object]) -> list[Moment]:
     lines = []
     states = []  # each is from just before its line
 

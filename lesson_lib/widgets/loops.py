@@ -18,7 +18,7 @@ from lesson_lib.views.grids import listing
 from lesson_lib.views.palette import window_hue
 from lesson_lib.views.scene import Change, Focus, Scene, box, merge, starting_from
 from lesson_lib.views.text import at, bold
-from lesson_lib.widgets.kernel_tracer import KERNELS, Moment, kind_of, moments, uncompiled
+from lesson_lib.widgets.kernel_tracer import KERNELS, Moment, kind_of, moments
 from lesson_lib.widgets.shared.app import pooling_app
 from lesson_lib.widgets.shared.examples import EXAMPLE
 from lesson_lib.widgets.shared.spec_controls import SpecControls
@@ -71,7 +71,7 @@ def loops_scene(x: Array, spec: PoolSpec) -> Scene:
 @cache
 def source_of(kernel: Callable[..., object]) -> Source:
     """Find each line's role from the variables that it uses, and refuse a kernel that lacks one."""
-    lines, first = inspect.getsourcelines(uncompiled(kernel))
+    lines, first = inspect.getsourcelines(kernel)
     function = ast.increment_lineno(ast.parse("".join(lines)), first - 1).body[0]
     assert isinstance(function, ast.FunctionDef)
     statements = (node for node in ast.walk(function) if isinstance(node, ast.stmt))
