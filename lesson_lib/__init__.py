@@ -41,4 +41,4 @@ else:
         return value
 
     def __dir__() -> list[str]:
-        return __all__
+        return sorted({*globals(), *__all__})

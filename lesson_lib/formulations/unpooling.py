@@ -35,7 +35,8 @@ def unpool(
         )
     _check_indices(indices, height * width)
     check_limit("result_cells", batch * channels * height * width, "x", "Use a smaller shape")
-    values, cells = to_nchw(y, layout), to_nchw(indices, layout)
+    values = to_nchw(y, layout)
+    cells = np.ascontiguousarray(to_nchw(indices, layout))  # NumPy assigns in the order of memory
     planes = np.zeros((batch, channels, 1, height * width + 1), y.dtype)  # -1 is a spare cell
     np.put_along_axis(planes, cells, values, axis=3)
     x = planes[..., :-1].reshape(batch, channels, height, width)

@@ -20,7 +20,7 @@ def draw_arrows(pen: Pen, layout: Layout, paths: list[Route], travelled: float |
         for x, y in dots_along(layout, trunk):
             pen.disc((x, y), 1.1, hue)
         if spokes:
-            _draw_fork(pen, _along(trunk, 1), spokes, hue)
+            _draw_fork(pen, layout, _along(trunk, 1), spokes, hue)
         if gathers or not spokes:
             pen.fill(_head(trunk[::-1] if gathers else trunk), hue)
     for path in paths:
@@ -28,13 +28,13 @@ def draw_arrows(pen: Pen, layout: Layout, paths: list[Route], travelled: float |
             _draw_chips(pen, layout, path, travelled)
 
 
-def _draw_fork(pen: Pen, hub: Point, tips: list[Array], hue: str) -> None:
+def _draw_fork(pen: Pen, layout: Layout, hub: Point, tips: list[Array], hue: str) -> None:
+    """A hub with a spoke to each cell. A spoke's dots are so close that they join."""
+    dots = np.vstack([dots_along(layout, np.array([hub, tip]), 1) for tip in tips])
     for colour, margin in ("white", 1.2), (hue, 0):
         pen.disc(hub, 3.5 + margin, colour)
-        for tip in tips:
-            step = tip - hub
-            across = (1 + margin) * step[::-1] * (1, -1) / np.hypot(*step)
-            pen.fill(Path([hub + across, tip + across, tip - across, hub - across]), colour)
+        for x, y in dots:
+            pen.disc((x, y), 1 + margin, colour)
 
 
 def _draw_chips(pen: Pen, layout: Layout, path: Route, travelled: float | None) -> None:

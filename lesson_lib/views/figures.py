@@ -95,7 +95,7 @@ def caption(scene: Scene, focus: Focus, layout: Layout) -> list[Line]:
     """The lines below the picture, broken to its width."""
     room = max(layout.width, NARROWEST_CAPTION) - 2 * MARGIN
     large, *others = focus.lines or [scene.caption]
-    small = [without_bold(line) for line in (*others, scene.problem, *scene.notes)]
+    small = without_bold("\n".join([*others, scene.problem, *scene.notes])).splitlines()
     lines = []
     for text, size in (large, LARGE), *((line, SMALL) for line in small):
         plain_width = size * width_of(without_bold(text))

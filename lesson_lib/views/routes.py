@@ -15,19 +15,16 @@ LIFT = 26  # how far a path rises above its ends
 HIGHEST = 22  # a chip stays this far below the top of the figure
 LANE = 34  # between the chips of paths that cross one gap
 DOT_SPACING = 5.5
+CENTRAL = 0.32  # how far a number may reach from the middle, as a share of its cell
 CLEARANCE = 4  # a dot nearer than this to a digit would read as a decimal point
 
 
 class Route(NamedTuple):
-    """Arrows that leave one box for one part.
-
-    With several targets, the trunk ends at a hub among them. If that would hide a target's number,
-    it ends at the edge of them all, and there are no spokes.
-    """
+    """Arrows that leave one box for one part. Spokes lead from the trunk's end to the targets."""
 
     arrows: list[Arrow]
     trunk: Array  # (N, 2) points, of which the middle one is a summit between the two parts
-    spokes: list[Array]  # where each one ends, inside its target
+    spokes: list[Array]  # where each one ends; none if the trunk ends at the targets' edge
     gathers: bool = False  # if so, the arrows have been turned round, and values move backward
 
 
@@ -47,10 +44,10 @@ def routes(layout: Layout, arrows: Sequence[Arrow]) -> list[Route]:
     ]
 
 
-def dots_along(layout: Layout, line: Array) -> Array:
+def dots_along(layout: Layout, line: Array, spacing: float = DOT_SPACING) -> Array:
     """Evenly spaced points of a line, except those that would lie on a number or a title."""
     distances = np.r_[0, np.hypot(*np.diff(line, axis=0).T).cumsum()]
-    even = np.arange(0, distances[-1], DOT_SPACING)
+    even = np.arange(0, distances[-1], spacing)
     dots = np.column_stack([np.interp(even, distances, axis) for axis in line.T])
     for name, frame in layout.frames.items():
         if (part := layout.parts[name]).is_grid:
@@ -75,7 +72,9 @@ def _route(layout: Layout, arrows: list[Arrow], lane: int, lanes: int) -> Route:
     ends = [arrows[0].source, *(arrow.target for arrow in arrows)]
     source, *targets = filter(None, map(layout.outline, ends))
     start = np.array(source.middle)
-    end = np.mean([target.middle for target in targets], axis=0)
+    hull = _hull(targets)
+    hub = _hub(targets, hull)
+    end = np.array(hull.middle) if hub is None else hub
     first, second = (layout.frames[one.part] for one in ends[:2])
     side_by_side = first.right <= second.left or second.right <= first.left
     if side_by_side:
@@ -86,18 +85,33 @@ def _route(layout: Layout, arrows: list[Arrow], lane: int, lanes: int) -> Route:
         x = (start[0] + end[0]) / 2 + LIFT / 3 + (lane - (lanes - 1) / 2) * LANE
         y = (min(first.bottom, second.bottom) + max(first.top, second.top)) / 2
 
-    def to_summit(middle: Array, around: Rectangle | None, inset: float = 0.1) -> Array:
+    def to_summit(middle: Array, around: Rectangle | None) -> Array:
         """A quadratic Bézier curve from a point, or from the rim of a box `around` it."""
         bend = np.array([(middle[0] + x) / 2, y] if side_by_side else [x, (middle[1] + y) / 2])
-        origin = _rim(around, bend, inset) if around else middle
+        origin = _rim(around, bend, 0.1) if around else middle
         t = np.linspace(0, 1, 25)[:, np.newaxis]
         return (1 - t) ** 2 * origin + 2 * t * (1 - t) * bend + t**2 * (x, y)
 
-    has_hub = not any(np.allclose(target.middle, end) for target in targets)
-    inset = 0 if len(targets) > 1 else 0.1
-    falling = to_summit(end, None if has_hub else _hull(targets), inset)[-2::-1]
-    tips = [_rim(target, end, 0.4) for target in targets if has_hub]
-    return Route(arrows, np.vstack([to_summit(start, source), falling]), tips)
+    if len(targets) == 1:
+        rising = to_summit(end, hull)
+    else:
+        rising = to_summit(_rim(hull, np.array([x, y]), 0) if hub is None else hub, None)
+    tips = [] if hub is None else [_rim(target, hub, 0.4) for target in targets]
+    return Route(arrows, np.vstack([to_summit(start, source), rising[-2::-1]]), tips)
+
+
+def _hub(targets: Sequence[Rectangle], hull: Rectangle) -> Array | None:
+    """The mean of the targets, or a corner of its cell if it would hide a number.
+
+    Targets that fill their hull need no such corner: the trunk then ends at the hull's edge.
+    """
+    cell = targets[0]
+    mean = np.mean([target.middle for target in targets], axis=0)
+    offset = (mean - cell[:2]) % cell[2:]
+    if np.abs(offset / cell[2:] - 0.5).max() > CENTRAL:
+        return mean
+    fills = round(hull.width * hull.height / (cell.width * cell.height)) <= len(targets)
+    return None if fills else mean - offset
 
 
 def _hull(boxes: Sequence[Rectangle]) -> Rectangle:

@@ -113,6 +113,12 @@ def test_unpool_assigns_and_drops_padding():
     assert unpool([[[5, 6]]], [[[1, 0]]], (1, 2, 2), "NHWC").tolist() == [[[0, 6], [5, 0]]]
 
 
+def test_unpool_keeps_the_later_value_in_any_order_of_memory():
+    y, indices = np.array([[1, 2], [3, 4]]), np.array([[0, 1], [1, 2]])
+    assert unpool(y.T, indices.T, (1, 3)).tolist() == [[1, 2, 4]]
+    assert unpool(y[::-1, ::-1], indices[::-1, ::-1], (1, 3)).tolist() == [[1, 2, 4]]
+
+
 @pytest.mark.parametrize("indices", [[[3]], [[-2]], [[0.5]], [[0, 1]], None])
 def test_unpool_refuses_bad_indices(indices):
     with pytest.raises((ValueError, TypeError), match=r"ind(ex|ices)"):

@@ -16,9 +16,10 @@ from lesson_lib.views import palette, show_curves, show_grids, show_maps, show_s
 from lesson_lib.views.encode import images
 from lesson_lib.views.figure_parts import tints_of
 from lesson_lib.views.figures import caption
+from lesson_lib.views.grids import grid
 from lesson_lib.views.layout import Layout
 from lesson_lib.views.routes import routes
-from lesson_lib.views.scene import Focus
+from lesson_lib.views.scene import Focus, Scene
 from lesson_lib.views.slides import TRAVEL, animation
 from tests.widgets.driving import canvas, control, rest
 
@@ -99,6 +100,12 @@ def test_a_saved_view_fills_its_canvas(name, tmp_path):
         rows, cols = np.nonzero(np.asarray(image.convert("L")) < 250)
         assert image.width > 1200
         assert np.ptp(cols) > 0.8 * image.width and np.ptp(rows) > 0.85 * image.height
+
+
+def test_a_note_of_two_lines_is_saved_as_two_lines():
+    scene = Scene([[grid("x", "x", [[1]])]], notes=["It cannot.\n- This is why."])
+    lines = caption(scene, Focus([]), Layout(scene))
+    assert [line.text for line in lines] == ["It cannot.", "- This is why."]
 
 
 def test_other_files_are_refused(tmp_path):

@@ -79,15 +79,26 @@ def test_each_chip_carries_what_the_trace_sends_and_its_path_ends_in_that_cell(p
         (route,) = routes(layout, arrows)
         cells = [layout.outline(arrow.target) for arrow in arrows]
         if route.spokes:
-            assert all(is_in(tip, [cell]) for tip, cell in zip(route.spokes, cells, strict=True))
+            assert all(is_in(tip, cell) for tip, cell in zip(route.spokes, cells, strict=True))
         else:
-            assert is_in(route.trunk[-1], cells)
+            assert any(is_in(route.trunk[-1], cell) for cell in cells)
 
 
-def is_in(point, cells):
-    """Whether a point is in or on the smallest rectangle around the cells."""
-    corners = np.array([[cell[:2], (cell.right, cell.bottom)] for cell in cells]).reshape(-1, 2)
-    return np.allclose(point, np.clip(point, corners.min(axis=0), corners.max(axis=0)))
+def is_in(point, cell):
+    return np.allclose(point, np.clip(point, cell[:2], (cell.right, cell.bottom)))
+
+
+def test_a_path_points_only_at_tied_cells_wherever_they_are_in_their_window():
+    for tied in range(1, 2**9):
+        x = (tied >> np.arange(9) & 1).reshape(3, 3)
+        diagram = Diagram(all_of(x, PoolSpec("max", 3, ties="split")))
+        layout = Layout(diagram.scene([[diagram.dx_grid(), diagram.dy_grid()]]))
+        (route,) = routes(layout, diagram.backward_focus((0, 0)).arrows)
+        cells = [layout.outline(arrow.target) for arrow in route.arrows]
+        assert len(cells) == x.sum()
+        for point in route.spokes or route.trunk[-1:]:
+            assert any(is_in(point, cell) for cell in cells)
+        assert not any(np.allclose(tip, route.trunk[-1]) for tip in route.spokes)
 
 
 def test_a_path_to_a_3_by_3_window_stops_at_its_edge_and_leaves_the_middle_number_clear():
@@ -95,7 +106,7 @@ def test_a_path_to_a_3_by_3_window_stops_at_its_edge_and_leaves_the_middle_numbe
     layout = Layout(scene)
     (route,) = routes(layout, scene.focus_at(("dy", 0, 0)).arrows)
     middle = layout.outline(route.arrows[4].target)
-    assert not route.spokes and not any(is_in(point, [middle]) for point in route.trunk)
+    assert not route.spokes and not any(is_in(point, middle) for point in route.trunk)
 
 
 def test_an_average_gathers_every_cell_of_its_window():

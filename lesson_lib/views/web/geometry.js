@@ -7,6 +7,7 @@ const HIGHEST = 22; // a chip stays this far below the top of the picture
 const LANE = 38; // between the chips of paths that cross one gap
 const DOT_SPACING = 5.5;
 const CLEARANCE = 4; // a dot nearer than this to a digit would read as a decimal point
+const CENTRAL = 0.32; // how far a number may reach from the middle, as a share of its cell
 const SAMPLES = 12; // points in each half of a path
 
 /** The visible pixels of a box of cells, or null. */
@@ -46,7 +47,6 @@ export function spotAt(scene, x, y) {
 /**
  * The path of arrows that leave one box for one part. Its trunk passes a summit between the two
  * parts. With several targets it ends at a hub among them, and a short branch goes into each.
- * If the hub would hide a target's number, the trunk ends at the edge of them all.
  * Where several `lanes` cross one gap, this is the one numbered `lane`.
  */
 export function route(scene, arrows, lane = 0, lanes = 1) {
@@ -55,26 +55,42 @@ export function route(scene, arrows, lane = 0, lanes = 1) {
   if (!source || !shown.length) return null;
   const targets = shown.map((arrow) => outline(scene, arrow.target));
   const start = middleOf(source);
-  const mean = (axis) =>
-    targets.reduce((sum, target) => sum + middleOf(target)[axis], 0) / targets.length;
-  const end = { x: mean("x"), y: mean("y") };
+  const hull = hullOf(targets);
+  const hub = hubOf(targets, hull);
+  const end = hub ?? middleOf(hull);
   const from = scene.byName.get(shown[0].source.name).frame;
   const to = scene.byName.get(shown[0].target.name).frame;
   const sideBySide = from.x + from.width <= to.x || to.x + to.width <= from.x;
   const summit = (sideBySide ? summitAcross : summitDown)(from, to, start, end, lane, lanes);
   const bendFor = ({ x, y }) =>
     sideBySide ? { x: (x + summit.x) / 2, y: summit.y } : { x: summit.x, y: (y + summit.y) / 2 };
-  const hasHub = targets.map(middleOf).every(({ x, y }) => Math.hypot(x - end.x, y - end.y) > 0.01);
   const splits = targets.length > 1;
-  const last = hasHub ? end : rim(hullOf(targets), bendFor(end), splits ? 0 : 0.1);
+  const last = hub ?? (splits ? rim(hull, summit, 0) : rim(hull, bendFor(end), 0.1));
   const rising = curve(rim(source, bendFor(start), 0.1), bendFor(start), summit);
-  const trunk = [...rising, ...curve(summit, bendFor(end), last).slice(1)];
+  const trunk = [...rising, ...curve(summit, bendFor(splits ? last : end), last).slice(1)];
   const branches = shown.map((arrow, at) => ({
     arrow,
     end: middleOf(targets[at]),
     tip: rim(targets[at], end, 0.4),
   }));
-  return { arrow: shown[0], start, end, summit, trunk, hasHub, branches: splits ? branches : [] };
+  return { arrow: shown[0], start, end, summit, trunk, hub, branches: splits ? branches : [] };
+}
+
+/**
+ * The mean of the targets, or a corner of its cell if it would hide a number.
+ * Targets that fill their hull need no such corner: the trunk then ends at the hull's edge.
+ */
+function hubOf(targets, hull) {
+  const [{ x, y, width, height }] = targets;
+  const mean = (axis) =>
+    targets.reduce((sum, target) => sum + middleOf(target)[axis], 0) / targets.length;
+  const share = (offset, side) => offset / side - Math.floor(offset / side);
+  const across = share(mean("x") - x, width);
+  const down = share(mean("y") - y, height);
+  if (Math.max(Math.abs(across - 0.5), Math.abs(down - 0.5)) > CENTRAL)
+    return { x: mean("x"), y: mean("y") };
+  if (Math.round((hull.width * hull.height) / (width * height)) <= targets.length) return null;
+  return { x: mean("x") - across * width, y: mean("y") - down * height };
 }
 
 function hullOf(boxes) {
@@ -102,13 +118,13 @@ function summitDown(from, to, start, end, lane, lanes) {
 }
 
 /** Evenly spaced points of a line, except those that would lie on a number or a title. */
-export function dotsAlong(scene, points) {
+export function dotsAlong(scene, points, spacing = DOT_SPACING) {
   const dots = [];
   let ahead = 0; // from the start of this piece of the line to the next dot
   for (const [index, to] of points.slice(1).entries()) {
     const from = points[index];
     const length = Math.hypot(to.x - from.x, to.y - from.y);
-    for (; ahead < length; ahead += DOT_SPACING) {
+    for (; ahead < length; ahead += spacing) {
       const share = ahead / length;
       dots.push({ x: from.x + share * (to.x - from.x), y: from.y + share * (to.y - from.y) });
     }

@@ -89,21 +89,23 @@ function turned(arrow) {
   return { ...arrow, source: arrow.target, target: arrow.source, gathers: true };
 }
 
-function drawPath(layer, scene, { arrow, trunk, end, hasHub, branches }, milliseconds) {
+function drawPath(layer, scene, { arrow, trunk, hub, branches }, milliseconds) {
   const group = shape(layer, "g");
   group.style.setProperty("--pl-hue", arrow.hue);
-  const dots = dotsAlong(scene, trunk);
-  const d = dots.map(({ x, y }) => `M${x.toFixed(1)} ${y.toFixed(1)}h0.01`).join("");
-  shape(group, "path", { d, class: "pl-arrow" });
-  if (hasHub) drawFork(group, end, branches);
+  shape(group, "path", { d: pathOf(dotsAlong(scene, trunk)), class: "pl-arrow" });
+  if (hub) drawFork(group, scene, hub, branches);
   if (arrow.gathers) drawHead(group, trunk[1], trunk[0]);
-  else if (!hasHub) drawHead(group, trunk.at(-2), trunk.at(-1));
+  else if (!hub) drawHead(group, trunk.at(-2), trunk.at(-1));
   if (milliseconds) group.animate({ opacity: [0, 0, 1] }, 1.5 * GLIDE * milliseconds);
 }
 
-/** A hub with a spoke to each cell. */
-function drawFork(group, hub, branches) {
-  const d = branches.map(({ tip }) => `M${hub.x} ${hub.y}L${tip.x} ${tip.y}`).join("");
+function pathOf(dots) {
+  return dots.map(({ x, y }) => `M${x.toFixed(1)} ${y.toFixed(1)}h0.01`).join("");
+}
+
+/** A hub with a spoke to each cell. A spoke's dots are so close that they join. */
+function drawFork(group, scene, hub, branches) {
+  const d = pathOf(branches.flatMap(({ tip }) => dotsAlong(scene, [hub, tip], 1)));
   shape(group, "path", { d, class: "pl-spokes pl-casing" });
   shape(group, "path", { d, class: "pl-spokes" });
   shape(group, "circle", { cx: hub.x, cy: hub.y, r: 4, class: "pl-arrowhead" });
