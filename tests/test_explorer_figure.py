@@ -33,7 +33,7 @@ class Page:
 
     @property
     def spec(self):
-        return self.figure.app.pooling.settings.spec
+        return self.figure.app.settings.spec
 
     def move(self, label, value, content=b""):
         self.ask("moved", [self.controls[label]["key"], value], content)

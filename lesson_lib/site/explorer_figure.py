@@ -22,7 +22,7 @@ from lesson_lib.widgets.shared import address
 from lesson_lib.widgets.shared.app import App
 from lesson_lib.widgets.shared.controls import Control
 from lesson_lib.widgets.shared.examples import EXAMPLE, example_x
-from lesson_lib.widgets.shared.inputs import PooledInputs
+from lesson_lib.widgets.shared.inputs import HasSpec, PooledInputs
 from lesson_lib.widgets.shared.spec_controls import BASIC, SpecControls
 
 OPENING = "mode=max&pool_size=2&shape=4&dy=tens&gradient=false"
@@ -89,7 +89,7 @@ class ExplorerFigure(Figure):
             pieces.append(f"{self.tab}={_in_address(self._control('photo').value)}")
         elif self.tab != "numbers":
             pieces.append(f"tab={self.tab}")
-        pooling = PooledInputs(self._grid.inputs, _pooling(self.app).settings)
+        pooling = PooledInputs(self._grid.inputs, _settings(self.app))
         pooling.dys = self._grid.dys
         pieces += address.write_pooling(pooling)
         pieces += write_controls(self.app)
@@ -122,7 +122,7 @@ class ExplorerFigure(Figure):
         self._spec = PoolSpec()
         self._enter(tab)
         if spec:
-            _pooling(self.app).settings.spec = spec
+            _settings(self.app).spec = spec
         has_photo = self._choose_photo(photo) if photo else True
         if not has_photo:
             given.pop("channel", None)  # the photo that stands in may have no colours
@@ -151,7 +151,7 @@ class ExplorerFigure(Figure):
 
     def _switch_tab(self, tab: str) -> None:
         if TABS[self.tab].shares_spec:
-            self._spec = _pooling(self.app).settings.spec
+            self._spec = _settings(self.app).spec
         self._enter(tab)
 
     def _enter(self, tab: str) -> None:
@@ -160,12 +160,12 @@ class ExplorerFigure(Figure):
             self._apps[tab] = TABS[tab].make()
         self.tab = tab
         self.app = self._apps[tab]
-        pooling = _pooling(self.app)
         if is_new:
             self._upload_again()
         if TABS[tab].shares_spec:
-            pooling.settings.spec = replace(self._spec, layout=pooling.settings.spec.layout)
-        if not TABS[tab].has_photos and pooling is not self._grid:
+            settings = _settings(self.app)
+            settings.spec = replace(self._spec, layout=settings.spec.layout)
+        if not TABS[tab].has_photos and (pooling := _pooling(self.app)) is not self._grid:
             pooling.inputs.x = self._grid.inputs.x
             pooling.dys = self._grid.dys
             self._grid = pooling
@@ -206,8 +206,13 @@ class ExplorerFigure(Figure):
         return next(one for one in every_control(self.app) if one.label == label)
 
 
-def _pooling(app: App) -> Any:
-    """Its `settings.spec` can be set. The network's has no `inputs`."""
+def _settings(app: App) -> HasSpec:
+    assert app.settings  # every tab has them
+    return app.settings
+
+
+def _pooling(app: App) -> PooledInputs:
+    assert app.pooling  # every tab but the network's has one
     return app.pooling
 
 

@@ -54,7 +54,7 @@ def test_an_address_opens_the_same_view(sample):
     reply = figure.answer({"kind": "opened", "value": sample["address"]})
     spec, controls = PoolSpec.from_dict(sample["spec"]), controls_in_address(figure.app)
     assert not reply["message"]
-    assert replace(figure.app.pooling.settings.spec, layout=spec.layout) == spec
+    assert replace(figure.app.settings.spec, layout=spec.layout) == spec
     assert reply["tab"] == next((tab for tab in ("network", "photo") if sample.get(tab)), "numbers")
     if photo := sample.get(reply["tab"]):
         assert figure.controls["photo"].value == photo

@@ -206,6 +206,15 @@ def test_a_slow_setting_is_refused_with_the_reason(toy, spec):
     assert "would take too long" in repr(explore_resnet(spec=spec, net=toy))
 
 
+def test_a_slider_that_goes_too_far_is_answered_with_a_move_that_works(toy):
+    view = ResNetView("chelsea", AS_TRAINED, toy)
+    move(view, view.sizes.opener, True)
+    padding = next(one for bar in view.bars() for one in bar if one.label == "padding")
+    problem = move(view, padding, 3).problem
+    assert problem.endswith("touches no real cell. Set window to 4, or padding to 2.")
+    assert not move(view, padding, 2).problem
+
+
 def test_another_photo_by_name_or_by_upload(toy):
     view = ResNetView("chelsea", AS_TRAINED, toy)
     view.photo = "brick"

@@ -3,8 +3,6 @@
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
-from types import SimpleNamespace
-from typing import cast
 
 import numpy as np
 
@@ -25,7 +23,6 @@ from lesson_lib.widgets.resnet.drawing import Drawing
 from lesson_lib.widgets.resnet.work import Passes, Request, Weights
 from lesson_lib.widgets.shared.app import App, Step
 from lesson_lib.widgets.shared.controls import Control, choice, slider
-from lesson_lib.widgets.shared.inputs import PooledInputs
 from lesson_lib.widgets.shared.spec_controls import MODES, TWO_MODES, SpecControls
 from lesson_lib.widgets.shared.widget import Widget, widget_for
 
@@ -64,11 +61,10 @@ class ResNetView:
         if net:
             self._wait()
         self._precision = np.float32  # twice as fast
-        only_a_spec = cast(PooledInputs, SimpleNamespace(settings=self))
         self.app = App(
             self.bars,
             self.scene,
-            pooling=only_a_spec,
+            settings=self,
             on_pick=self.pick,
             next_step=self.next_step,
             unseen=lambda: [self.label, self.row, self.col],

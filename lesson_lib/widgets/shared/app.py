@@ -13,7 +13,7 @@ from lesson_lib.core.traces import Cell
 from lesson_lib.views.excerpt import COMPILED_FROM, place_for_drawing
 from lesson_lib.views.scene import Part, Scene, Spot
 from lesson_lib.widgets.shared.controls import Control
-from lesson_lib.widgets.shared.inputs import Inputs, PooledInputs, inputs_under
+from lesson_lib.widgets.shared.inputs import HasSpec, Inputs, PooledInputs, inputs_under
 from lesson_lib.widgets.shared.spec_controls import SpecControls
 
 Step = Callable[[], None]  # a short piece of slow work
@@ -35,6 +35,7 @@ class App:
     _: KW_ONLY
     inputs: Inputs | None = None
     pooling: PooledInputs | None = None
+    settings: HasSpec | None = None  # by default, those of `pooling`
     specs: Callable[[], list[PoolSpec]] = list  # of a widget that has several
     on_edit: Callable[[Part, Cell, str], None] | None = None
     on_pick: Callable[[Part, Cell], None] | None = None
@@ -45,6 +46,10 @@ class App:
     pause: int = 30  # milliseconds
     autoplay: bool = False  # until the reader changes anything
     drawn: Scene = field(default_factory=lambda: Scene([]))
+
+    def __post_init__(self) -> None:
+        if self.pooling and not self.settings:
+            self.settings = self.pooling.settings
 
     def redraw(self) -> Scene:
         try:

@@ -26,7 +26,7 @@ class Widget:
     """It needs no toolkit. A subclass puts it on a screen."""
 
     x = _shared("inputs", "x", "The input, with any edits.")
-    spec = _shared("pooling.settings", "spec", "The pooling that the controls describe.")
+    spec = _shared("settings", "spec", "The pooling that the controls describe.")
     y = _shared("pooling", "y", "The output.")
     dy = _shared("pooling", "dy", "The gradient that arrives at y.")
     dx = _shared("pooling", "dx", "The gradient that leaves x.")

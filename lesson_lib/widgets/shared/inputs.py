@@ -140,6 +140,9 @@ class HasSpec(Protocol):
     @property
     def spec(self) -> PoolSpec: ...
 
+    @spec.setter
+    def spec(self, spec: PoolSpec) -> None: ...
+
 
 class PooledInputs:
     """x under one spec, with a dy and the results."""
