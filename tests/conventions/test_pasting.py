@@ -155,6 +155,8 @@ REFUSALS = [
     ("nn.MaxPool2d(" + "-" * 4900 + "2)", "nn.MaxPool2d"),
     ("nn.MaxPool2d(" + "1+" * 2000 + "2)", "nn.MaxPool2d"),
     ('{"a":' * 19_000, "nested too deeply"),
+    ('{"config":' * 201 + "1" + "}" * 201, "over 200 brackets"),
+    ('{"name": "' + "[" * 300 + '"}', "a max or an average"),
 ]  # fmt: skip
 
 

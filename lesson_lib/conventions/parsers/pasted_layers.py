@@ -6,7 +6,7 @@ import re
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
-from itertools import islice
+from itertools import accumulate, islice
 from typing import Any, TypeVar
 
 from lesson_lib.conventions.parsers import sections
@@ -28,6 +28,7 @@ Item = TypeVar("Item")
 
 LONGEST_PASTE = 100_000  # characters
 MOST_POOLINGS = 500
+DEEPEST_CONFIG = 200  # brackets; a model inside a model adds three
 
 # What word processors and web pages put in place of plain characters.
 TYPOGRAPHY = str.maketrans("“”„‘’−\u00a0\u202f", '"""\'\'-  ', "\ufeff\u200b")
@@ -98,11 +99,15 @@ def tidy(text: str, longest: int = LONGEST_PASTE) -> str:
 
 def parse_config(text: str) -> Any:
     """Read JSON, or a dict as Python prints it."""
+    brackets = re.findall(r"[][{}]", re.sub(STRING, "", text))
+    depths = accumulate(1 if bracket in "[{" else -1 for bracket in brackets)
+    if max(depths, default=0) > DEEPEST_CONFIG:  # json's own limit depends on Python's version
+        raise ValueError(f"this config is nested too deeply: over {DEEPEST_CONFIG} brackets.")
     try:
         try:
             return json.loads(text.removesuffix(","))
         except json.JSONDecodeError as error:
-            reason = f"{error.msg} at line {error.lineno}"
+            reason = f"{error.msg.removesuffix(' at')} at line {error.lineno}"
         return ast.literal_eval(text.removesuffix(",")[:LONGEST_PASTE])
     except (RecursionError, MemoryError):
         raise ValueError("this config is nested too deeply to read.") from None
