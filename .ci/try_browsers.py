@@ -74,10 +74,10 @@ class Tab:
         self.run("arguments[0].scrollIntoView({block: 'center'}); arguments[0].focus()", node)
         webdriver.ActionChains(self.driver).send_keys(*keys).perform()
 
-    def resize_output(self, figure, slider):
+    def resize_output(self, figure, slider, key=Keys.ARROW_RIGHT):
         """Move a slider that changes the output's size, which a label states."""
         before = self.wait_for(lambda: self.run(LABELS, figure), "picture")
-        self.press(slider, Keys.ARROW_RIGHT)
+        self.press(slider, key)
         self.wait_for(lambda: self.run(LABELS, figure) != before, f"change from {before}")
 
     def assert_no_errors(self):
@@ -90,7 +90,7 @@ def use_the_tour(tab, site_url):
         tab.run("arguments[0].scrollIntoView()", figure)
         tab.find(".pl-stage > svg *, .pg-form input", figure)
     figure = tab.find("[data-figure]:has(.control.slider)")
-    tab.resize_output(figure, tab.find(".control.slider input", figure))
+    tab.resize_output(figure, tab.find(".control.slider input", figure), Keys.ARROW_LEFT)
     form = tab.find(".pg-form:has(input[type=text])")
     for box in tab.find_all("input", form):
         tab.press(box, "999")
