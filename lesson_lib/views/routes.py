@@ -15,7 +15,6 @@ LIFT = 26  # how far a path rises above its ends
 HIGHEST = 22  # a chip stays this far below the top of the figure
 LANE = 34  # between the chips of paths that cross one gap
 DOT_SPACING = 5.5
-CENTRAL = 0.32  # how far a number may reach from the middle, as a share of its cell
 CLEARANCE = 4  # a dot nearer than this to a digit would read as a decimal point
 
 
@@ -49,12 +48,15 @@ def dots_along(layout: Layout, line: Array, spacing: float = DOT_SPACING) -> Arr
     distances = np.r_[0, np.hypot(*np.diff(line, axis=0).T).cumsum()]
     even = np.arange(0, distances[-1], spacing)
     dots = np.column_stack([np.interp(even, distances, axis) for axis in line.T])
+    clear = np.ones(len(dots), bool)
     for name, frame in layout.frames.items():
         if (part := layout.parts[name]).is_grid:
-            dots = dots[~_are_on_numbers(dots, part, frame)]
+            clear &= ~_are_on_numbers(dots, part, frame)
     for place, (text, _) in layout.texts:
-        dots = dots[(np.abs(dots - place) > (LETTER * len(text) / 2, LINE / 2)).any(axis=1)]
-    return dots
+        clear &= (np.abs(dots - place) > (LETTER * len(text) / 2, LINE / 2)).any(axis=1)
+    # One dot alone between two numbers would read as a multiplication sign.
+    padded = np.pad(clear, 1)
+    return dots[clear & (padded[:-2] | padded[2:])]
 
 
 def _are_on_numbers(dots: Array, part: Part, frame: Rectangle) -> Array:
@@ -101,17 +103,16 @@ def _route(layout: Layout, arrows: list[Arrow], lane: int, lanes: int) -> Route:
 
 
 def _hub(targets: Sequence[Rectangle], hull: Rectangle) -> Array | None:
-    """The mean of the targets, or a corner of its cell if it would hide a number.
+    """The corner between cells that is nearest to the targets' mean, where a hub hides no number.
 
-    Targets that fill their hull need no such corner: the trunk then ends at the hull's edge.
+    A full block with a middle cell, such as 1×1 or 3×3, has none: the trunk ends at its edge.
     """
-    cell = targets[0]
+    cell = np.array(targets[0][2:])
+    cells = np.round(hull[2:] / cell).prod()
+    if cells <= len(targets) and cells % 2:
+        return None
     mean = np.mean([target.middle for target in targets], axis=0)
-    offset = (mean - cell[:2]) % cell[2:]
-    if np.abs(offset / cell[2:] - 0.5).max() > CENTRAL:
-        return mean
-    fills = round(hull.width * hull.height / (cell.width * cell.height)) <= len(targets)
-    return None if fills else mean - offset
+    return hull[:2] + cell * np.floor((mean - hull[:2]) / cell + 0.49)
 
 
 def _hull(boxes: Sequence[Rectangle]) -> Rectangle:

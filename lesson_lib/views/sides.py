@@ -85,8 +85,8 @@ class Sides:
             forward = [ys[0], leader.x_grid(f"input x{place}"), ys[1]]
             if not backward:
                 return [forward]
-            forward[1].title = f"1. forward: x{place}"
-            return [forward, [dxs[0], leader.dy_grid("2. backward: dy"), dxs[1]]]
+            forward[1].title = f"forward: x{place}"
+            return [forward, [dxs[0], leader.dy_grid("backward: dy"), dxs[1]]]
         xs = [one.x_grid(f"{name}: x{place}") for name, one in named]
         forward = [xs[0], ys[0], xs[1], ys[1]]
         if not backward:

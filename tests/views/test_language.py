@@ -98,7 +98,8 @@ def test_a_path_points_only_at_tied_cells_wherever_they_are_in_their_window():
         assert len(cells) == x.sum()
         for point in route.spokes or route.trunk[-1:]:
             assert any(is_in(point, cell) for cell in cells)
-        assert not any(np.allclose(tip, route.trunk[-1]) for tip in route.spokes)
+        spokes = (np.array([route.trunk[-1], tip]) for tip in route.spokes)
+        assert all(len(dots_along(layout, spoke, 1)) >= 5 for spoke in spokes), "one is not seen"
 
 
 def test_a_path_to_a_3_by_3_window_stops_at_its_edge_and_leaves_the_middle_number_clear():
@@ -130,7 +131,7 @@ def test_a_path_leaves_more_room_around_a_longer_number():
 def test_max_and_average_stand_on_either_side_of_one_x_and_one_dy():
     scene = widgets.compare_specs(X, MAX, AVERAGE)._app.drawn
     titles = [[part.title for part in row] for row in scene.rows]
-    assert titles[1] == ["max: dx", "2. backward: dy", "average: dx"]
+    assert titles[1] == ["max: dx", "backward: dy", "average: dx"]
     assert np.flatnonzero(scene.parts["x"].levels).tolist() == [1, 6, 8, 15]
     step = scene.steps()[1]
     caption = "max sends the 20 to one cell; average splits the 20 among 4 cells"

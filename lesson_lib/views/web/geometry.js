@@ -7,7 +7,6 @@ const HIGHEST = 22; // a chip stays this far below the top of the picture
 const LANE = 38; // between the chips of paths that cross one gap
 const DOT_SPACING = 5.5;
 const CLEARANCE = 4; // a dot nearer than this to a digit would read as a decimal point
-const CENTRAL = 0.32; // how far a number may reach from the middle, as a share of its cell
 const SAMPLES = 12; // points in each half of a path
 
 /** The visible pixels of a box of cells, or null. */
@@ -77,20 +76,19 @@ export function route(scene, arrows, lane = 0, lanes = 1) {
 }
 
 /**
- * The mean of the targets, or a corner of its cell if it would hide a number.
- * Targets that fill their hull need no such corner: the trunk then ends at the hull's edge.
+ * The corner between cells that is nearest to the targets' mean, where a hub hides no number.
+ * A full block with a middle cell, such as 1×1 or 3×3, has none: the trunk ends at its edge.
  */
 function hubOf(targets, hull) {
-  const [{ x, y, width, height }] = targets;
-  const mean = (axis) =>
-    targets.reduce((sum, target) => sum + middleOf(target)[axis], 0) / targets.length;
-  const share = (offset, side) => offset / side - Math.floor(offset / side);
-  const across = share(mean("x") - x, width);
-  const down = share(mean("y") - y, height);
-  if (Math.max(Math.abs(across - 0.5), Math.abs(down - 0.5)) > CENTRAL)
-    return { x: mean("x"), y: mean("y") };
-  if (Math.round((hull.width * hull.height) / (width * height)) <= targets.length) return null;
-  return { x: mean("x") - across * width, y: mean("y") - down * height };
+  const [{ width, height }] = targets;
+  const cols = Math.round(hull.width / width);
+  const rows = Math.round(hull.height / height);
+  if (rows * cols <= targets.length && (rows * cols) % 2) return null;
+  const corner = (axis, side) => {
+    const mean = targets.reduce((sum, target) => sum + middleOf(target)[axis], 0) / targets.length;
+    return hull[axis] + side * Math.floor((mean - hull[axis]) / side + 0.49);
+  };
+  return { x: corner("x", width), y: corner("y", height) };
 }
 
 function hullOf(boxes) {
@@ -130,7 +128,9 @@ export function dotsAlong(scene, points, spacing = DOT_SPACING) {
     }
     ahead -= length;
   }
-  return dots.filter((dot) => !isOnNumber(scene, dot) && !isOnTitle(scene, dot));
+  const clear = dots.map((dot) => !isOnNumber(scene, dot) && !isOnTitle(scene, dot));
+  // One dot alone between two numbers would read as a multiplication sign.
+  return dots.filter((_, at) => clear[at] && (clear[at - 1] || clear[at + 1]));
 }
 
 function isOnTitle({ parts }, { x, y }) {
