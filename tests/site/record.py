@@ -51,11 +51,16 @@ def record(page):
         settle()
         return picture_of(figure), milliseconds
 
+    def press(figure, step):
+        figure.get_by_role("button", name=f"Step {step}").dispatch_event("click")
+
     def played(figure, steps):
         """Time is moved by hand, so a slow computer gives the same film."""
         settle()
+        press(figure, steps[0])  # it was playing, and its window would glide from some other step
+        settle()
         for step in steps:
-            figure.get_by_role("button", name=f"Step {step}").dispatch_event("click")
+            press(figure, step)
             for frame in range(FRAMES_IN_A_STEP):
                 page.evaluate(SEEK, frame * FRAME)
                 yield picture_of(figure), FRAME
