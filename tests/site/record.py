@@ -8,6 +8,7 @@ from PIL import Image
 
 from tests.browser.lab import start_chromium
 from tests.site.hosting import serve, watched_page
+from tests.site.reader import open_lesson
 
 GIF = Path(__file__).parents[2] / "docs" / "tour.gif"
 SIZE = 960, 560
@@ -98,7 +99,7 @@ if __name__ == "__main__":
         watched_page(chromium, host.url) as page,
     ):
         page.clock.install(time=0)
-        page.goto(host.url)
+        open_lesson(page, host.url)  # a download that met the jump in time would give up
         page.add_style_tag(content=PLAIN)
         page.clock.pause_at(3600)
         frames, durations = zip(*record(page), strict=True)
