@@ -37,7 +37,8 @@ def unpool(
     check_limit("result_cells", batch * channels * height * width, "x", "Use a smaller shape")
     values = to_nchw(y, layout)
     cells = np.ascontiguousarray(to_nchw(indices, layout))  # NumPy assigns in the order of memory
-    planes = np.zeros((batch, channels, 1, height * width + 1), y.dtype)  # -1 is a spare cell
+    # Each plane is one flat row. An index of -1 lands in a spare cell at its end, which is cut off.
+    planes = np.zeros((batch, channels, 1, height * width + 1), y.dtype)
     np.put_along_axis(planes, cells, values, axis=3)
     x = planes[..., :-1].reshape(batch, channels, height, width)
     return from_nchw(x, y.ndim, layout, y.dtype)

@@ -15,6 +15,7 @@ LIFT = 26  # how far a path rises above its ends
 HIGHEST = 22  # a chip stays this far below the top of the figure
 LANE = 34  # between the chips of paths that cross one gap
 DOT_SPACING = 5.5
+DIGIT_HEIGHT = 0.72  # in multiples of the font's size
 CLEARANCE = 4  # a dot nearer than this to a digit would read as a decimal point
 
 
@@ -64,9 +65,10 @@ def _are_on_numbers(dots: Array, part: Part, frame: Rectangle) -> Array:
     cell = np.divide(frame[2:], counts)
     places, offsets = np.divmod(dots - frame[:2], cell)
     inside = ((places >= 0) & (places < counts)).all(axis=1)
-    positions = np.where(inside, places @ (1, part.shape[1]), 0).astype(int)
-    texts = np.array([(ems(part.texts[at]), 0.72) for at in positions]).reshape(-1, 2)
-    reach = font_of(part) * texts / 2 + CLEARANCE
+    cols, rows = places.T
+    positions = np.where(inside, rows * part.shape[1] + cols, 0).astype(int)
+    sizes = np.array([(ems(part.texts[at]), DIGIT_HEIGHT) for at in positions]).reshape(-1, 2)
+    reach = font_of(part) * sizes / 2 + CLEARANCE
     return inside & (np.abs(offsets - cell / 2) < reach).all(axis=1)
 
 
@@ -112,7 +114,8 @@ def _hub(targets: Sequence[Rectangle], hull: Rectangle) -> Array | None:
     if cells <= len(targets) and cells % 2:
         return None
     mean = np.mean([target.middle for target in targets], axis=0)
-    return hull[:2] + cell * np.floor((mean - hull[:2]) / cell + 0.49)
+    corner = np.floor((mean - hull[:2]) / cell + 0.49)  # a half rounds down, as in geometry.js
+    return hull[:2] + cell * corner
 
 
 def _hull(boxes: Sequence[Rectangle]) -> Rectangle:

@@ -13,7 +13,7 @@ from lesson_lib.jit import inlined, kernel
 
 @inlined
 def peak_and_total(plane: Array, rows: Span, cols: Span, p: float) -> tuple[float, float]:
-    """The norm is peak * total ** (1 / p)."""
+    """The norm is peak * total ** (1 / p). The norm itself can be the peak, with a total of 1."""
     if p == 2:  # plain squares are far quicker, and are right unless they leave float64's range
         squares = 0.0
         for row in range(rows.first, rows.stop, rows.step):
