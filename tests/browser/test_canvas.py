@@ -148,9 +148,33 @@ def test_a_vertical_swipe_on_a_picture_scrolls_and_a_tap_moves_its_frame(open_pa
     page.wait_for_function("told.includes('picked')")
     page.evaluate("told.length = 0")
     x, y = place(page, "x map", 0.9, 0.5)
-    swipe(page.context.new_cdp_session(page), [(x, y - up) for up in range(0, 100, 20)])
+    swipe(page, (x, y), (x, y - 80))
     page.wait_for_function("scrollY > 30")
     assert "picked" not in page.evaluate("told")
+
+
+def swipe_left(page, selector):
+    box = page.locator(selector).first.bounding_box()
+    middle = box["y"] + box["height"] / 2
+    swipe(page, (box["x"] + box["width"] - 8, middle), (box["x"] + 2, middle))
+
+
+@pytest.mark.parametrize("dragged", [".pl-pickable", ".pl-track"])
+def test_a_tap_straight_after_a_quick_drag_is_not_lost(open_page, dragged):
+    view = widgets.explore(load_image("camera")[:60, :60], panels=[])
+    page = open_page(view if dragged == ".pl-pickable" else widgets.explore(np.eye(8)), **PHONE)
+    # A new picture replaces the node under the finger.
+    page.evaluate("onpointermove = () => document.querySelector('.pl-pickable image')?.remove(); 0")
+    swipe_left(page, dragged)
+    page.evaluate("onclick = () => told.push('tapped'); 0")
+    page.touchscreen.tap(5, 5)
+    page.wait_for_function("told.includes('tapped')")
+
+
+def test_a_finger_drags_the_step_slider_on_a_laptop_too(open_page):
+    page = open_page(widgets.explore(np.eye(8)))
+    swipe_left(page, ".pl-track")
+    expect(page.locator(".pl-counter")).to_have_text("1 of 32")
 
 
 def test_the_caption_stays_in_a_small_frame(open_page):

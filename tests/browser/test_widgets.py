@@ -329,11 +329,11 @@ def test_the_keyboards_cell_stays_in_sight_and_a_paused_step_is_what_is_saved(la
 
 def test_a_finger_drags_the_frame_without_scrolling_and_full_screen_enlarges_a_long_row(lab):
     widget = show(lab, "view = explore_photo()\nview", "explore_stack(network='like VGG')")
-    screen = lab.page.context.new_cdp_session(lab.page)
     photo = widget.svg.locator("[data-part='x map'] .pl-area")
     before = photo.bounding_box()
-    path = [(20, 0.9), (50, 0.9), (80, 0.9), (80, 0.5), (80, 0.1)]  # sideways first, and then up
-    swipe(screen, [(before["x"] + x, before["y"] + down * before["height"]) for x, down in path])
+    path = [(20, 0.9), (80, 0.9), (80, 0.1)]  # sideways first, and then up
+    corners = [(before["x"] + x, before["y"] + down * before["height"]) for x, down in path]
+    swipe(lab.page, *corners)
     expect(widget.caption).to_contain_text(re.compile(r"y\[1\d,"))
     assert photo.bounding_box() == before
 

@@ -1,12 +1,17 @@
 """One of our widgets on the page."""
 
 import re
+import time
+from itertools import pairwise
+
+import numpy as np
 
 from tests.browser.painted import painted_cells
 
 IMPORTS = """import numpy as np
 from lesson_lib import PoolSpec, load_image
 from lesson_lib.widgets import *"""
+TOUCHES_PER_SECOND = 60
 
 
 class Widget:
@@ -45,9 +50,13 @@ def show(lab, *calls):
     return Widget(lab.output(1))
 
 
-def swipe(screen, path):
-    """Move a finger through (x, y) points. `screen` is a session of Chromium's debugger."""
-    for index, (x, y) in enumerate(path):
-        kind = "touchMove" if index else "touchStart"
-        screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y}]})
-    screen.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+def swipe(page, *corners):
+    """Move a finger quickly along lines through (x, y) points, however busy the machine is."""
+    send = page.context.new_cdp_session(page).send
+    path = np.concatenate([np.linspace(start, end, 7) for start, end in pairwise(corners)])
+    events = [("touchMove", [{"x": x, "y": y}]) for x, y in path.tolist()] + [("touchEnd", [])]
+    events[0] = ("touchStart", events[0][1])
+    began = time.time() - len(events) / TOUCHES_PER_SECOND
+    for index, (kind, points) in enumerate(events):
+        when = began + index / TOUCHES_PER_SECOND
+        send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points, "timestamp": when})

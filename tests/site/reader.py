@@ -55,15 +55,6 @@ def has_answered(figure):
     expect(figure).to_have_attribute("aria-busy", "false")
 
 
-def swipe(page, start, end):
-    send = page.context.new_cdp_session(page).send
-    for step in range(7):
-        x, y = (a + (b - a) * step / 6 for a, b in zip(start, end, strict=True))
-        kind = "touchMove" if step else "touchStart"
-        send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y}]})
-    send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
-
-
 def place_of(slider, value):
     """Where a finger finds this value, once the slider is in the middle of the screen."""
     slider.evaluate("(slider) => slider.scrollIntoView({ block: 'center' })")

@@ -10,6 +10,7 @@ from lesson_lib.site.export import read_articles
 from lesson_lib.site.outputs import is_figure
 from tests.browser.painted import painted_cells as cells
 from tests.browser.readability import FAULTS
+from tests.browser.widget import swipe
 from tests.site.hosting import watched_page
 from tests.site.reader import (
     PHONE,
@@ -20,7 +21,6 @@ from tests.site.reader import (
     open_lesson,
     openings_in,
     place_of,
-    swipe,
 )
 
 ARTICLES = {article.name: article for article in read_articles()}

@@ -10,8 +10,9 @@ from playwright.sync_api import expect
 from lesson_lib.views import palette
 from tests.browser.painted import painted_cells as cells
 from tests.browser.readability import FAULTS
+from tests.browser.widget import swipe
 from tests.site.hosting import watched_page
-from tests.site.reader import PHONE, PYTHON_FILES, TOUCH, has_answered, swipe
+from tests.site.reader import PHONE, PYTHON_FILES, TOUCH, has_answered
 
 
 def visit(page, address):

@@ -6,6 +6,7 @@ import { outline, spotAt } from "./geometry.js";
 import { arrange } from "./layout.js";
 import { drawArrows, drawFrames } from "./marks.js";
 import { boxAt, isGrid, position, readBox, readFocus } from "./message.js";
+import { claimSidewaysDrag } from "./swipe.js";
 
 const LAPTOP_HEIGHT = 400;
 const PHONE_WIDTH = 480; // a narrower page scrolls anyway, so the picture need not fit its height
@@ -94,6 +95,12 @@ export class Stage {
     }
     this.marks.replaceChildren();
     drawFrames(this.marks, scene, scene.marks.map(readBox));
+    // Only a picture with a frame to drag has this listener, since a scroll must wait for it.
+    if (scene.parts.some((part) => part.pickable)) {
+      this.svg.addEventListener("touchstart", claimSidewaysDrag, { passive: false });
+    } else {
+      this.svg.removeEventListener("touchstart", claimSidewaysDrag);
+    }
   }
 
   /** Show a focus, over the cells as `earlier` steps leave them. It moves for `milliseconds`. */
