@@ -67,6 +67,16 @@ def test_a_link_keeps_the_selected_cell_and_the_paused_step(page, site_url):
     expect(cells(page, "y")).to_have_text(["3", "6", "", ""])
 
 
+def test_a_late_write_of_the_address_does_not_undo_a_link(page, site_url):
+    visit(page, f"{site_url}explorer/")
+    page.evaluate("window.timers = []; window.setTimeout = (action) => timers.push(action); 0")
+    cells(page, "y").last.click(force=True)
+    # The timers end after the click, and before the page hears of its new address.
+    follow = "(link) => { link.click(); for (const action of timers.splice(0)) action(); }"
+    page.get_by_role("link", name="Ties").evaluate(follow)
+    expect(cells(page, "y")).to_have_text(["7", "3"])
+
+
 def test_the_picture_on_screen_can_be_saved(page, site_url):
     visit(page, f"{site_url}explorer/")
     pictures = []

@@ -36,6 +36,7 @@ class Explorer extends Figure {
   #refusalNote = find("#refusal"); // kept here, since new controls take it off the page
   #wanted = {}; // the `selected` cell and the `step` of the address that is being opened
   #writing = null;
+  #knownHash = location.hash; // a link or Back changes the real one a moment before `open` is called
 
   constructor(recording) {
     super("explorer", recording, find("#picture"), arrange);
@@ -47,6 +48,7 @@ class Explorer extends Figure {
 
   /** Show nothing until the address has its own picture. */
   open() {
+    this.#knownHash = location.hash;
     const given = (location.hash || location.search).replace(/^[#?]/, "");
     const [, name, ...cell] = given.match(SELECTED) ?? [];
     const [, step] = given.match(STEP) ?? [];
@@ -124,9 +126,11 @@ class Explorer extends Figure {
   #writeAddressSoon() {
     this.#writing ??= setTimeout(() => {
       this.#writing = null;
-      const isOnScreen = !("opening" in document.documentElement.dataset);
+      const isOpening = "opening" in document.documentElement.dataset;
+      if (isOpening || location.hash !== this.#knownHash) return;
       const hasNews = this.address || this.selected.length || this.step !== null || location.hash;
-      if (isOnScreen && hasNews) history.replaceState(null, "", this.link);
+      if (hasNews) history.replaceState(null, "", this.link);
+      this.#knownHash = location.hash;
     }, ADDRESS_MILLISECONDS);
   }
 
