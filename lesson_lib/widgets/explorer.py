@@ -81,10 +81,10 @@ def _notes(shown: Excerpt, panels: Collection[str], system: str) -> list[str]:
 
 @lru_cache(maxsize=256)  # the search for a spelling takes longer than a small picture
 def _framework_call(spec: PoolSpec, system: str) -> str:
-    try:
-        return to_framework(spec, system)
-    except ValueError as reason:
-        return str(reason)
+    _, obstacles = closest_spelling(spec, ALL[system])
+    if obstacles:
+        return " ".join([f"{ALL[system].title} has no single call for this pooling.", *obstacles])
+    return to_framework(spec, system)
 
 
 def _as_numbers(diagram: Diagram, unpooled: bool) -> Scene:

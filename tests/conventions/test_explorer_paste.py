@@ -2,6 +2,7 @@
 
 import pytest
 
+from lesson_lib import PoolSpec
 from lesson_lib.widgets import explore
 from tests.widgets.driving import control
 
@@ -21,3 +22,8 @@ def test_a_paste_is_answered_with_its_system_and_a_call(text, said, call):
     control(view, "paste a layer").value = text
     shown = repr(view)
     assert said in shown and call in shown and "no single call" not in shown
+
+
+def test_a_pooling_with_no_call_gets_plain_sentences():
+    shown = repr(explore(spec=PoolSpec("max", 3, 1, padding=2), panels=["call"]))
+    assert "PyTorch has no single call for this pooling. It pads by at most half" in shown
