@@ -4,8 +4,8 @@ import html
 import inspect
 import math
 import re
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,8 @@ from lesson_lib.core.arrays import Array, as_numbers
 from lesson_lib.core.layouts import looks_like_photo
 from lesson_lib.core.spec import PoolSpec
 from lesson_lib.phrases import number
+from lesson_lib.views.column_matrix import ColumnMatrix
+from lesson_lib.views.diagram import Diagram
 from lesson_lib.views.encode import first_message, to_text
 from lesson_lib.views.excerpt import Excerpt, all_of
 from lesson_lib.views.grids import full_scale, grid
@@ -55,11 +57,14 @@ def still_of(scene: Scene) -> Still:
 
 
 def show_grids(
-    grids: Mapping[str, ArrayLike], colour_by: tuple[ArrayLike, PoolSpec] | None = None
+    grids: Mapping[str, ArrayLike],
+    colour_by: tuple[ArrayLike, PoolSpec] | None = None,
+    matrices: Collection[str] = (),
 ) -> Still:
     """Draw small arrays side by side, each under its title. More than 2 axes give several grids.
 
     With `colour_by=(x, spec)`, grids with the shape of x or y get the colours of those windows.
+    `matrices` has the titles of those that are column matrices instead, with a row for each window.
 
     >>> show_grids({"x": [[1, -2], [0.5, 4]]})
     x
@@ -78,8 +83,22 @@ def show_grids(
     if colour_by:
         x, spec = colour_by
         shown = all_of(as_numbers(x, "x"), spec)
-        parts = [_in_window_colours(part, shown) for part in parts]
+        parts = [
+            _in_row_colours(part, shown)
+            if part.name in matrices
+            else _in_window_colours(part, shown)
+            for part in parts
+        ]
     return still_of(Scene([parts], gap=32))
+
+
+def _in_row_colours(part: Part, shown: Excerpt) -> Part:
+    matrix = ColumnMatrix(Diagram(shown)).values(part.name, part.title)
+    if part.shape != matrix.shape:
+        raise ValueError(
+            f"{part.title} is {size(part.shape)}, but the column matrix is {size(matrix.shape)}."
+        )
+    return replace(part, hues=matrix.hues, levels=matrix.levels, hatched=matrix.hatched)
 
 
 def _in_window_colours(part: Part, shown: Excerpt) -> Part:

@@ -11,11 +11,11 @@ from lesson_lib.formulations import FORMULATIONS
 from lesson_lib.formulations.layer import Layer
 from lesson_lib.formulations.properties import PropertyPool
 from lesson_lib.views import palette
+from lesson_lib.views.column_matrix import ColumnMatrix
 from lesson_lib.views.diagram import Diagram
 from lesson_lib.views.excerpt import all_of
 from lesson_lib.views.grids import boxes, listing
 from lesson_lib.views.scene import Arrow, Column, Part, box
-from lesson_lib.widgets.column_matrix import ColumnMatrix
 from lesson_lib.widgets.kept import BACKEND_NAMES, KeptGrids
 
 CELL = 28

@@ -10,13 +10,13 @@ from lesson_lib.core.spec import PoolSpec
 from lesson_lib.core.traces import Cell, trace
 from lesson_lib.phrases import counted, number
 from lesson_lib.views import sentences
+from lesson_lib.views.column_matrix import ColumnMatrix
 from lesson_lib.views.diagram import Diagram
 from lesson_lib.views.excerpt import all_of
 from lesson_lib.views.grids import SMALL_CELL, levels
 from lesson_lib.views.palette import PLAIN, window_hue
 from lesson_lib.views.scene import Arrow, Focus, Part, Scene, box, merge, starting_from
 from lesson_lib.views.text import at, bold, size
-from lesson_lib.widgets.column_matrix import ColumnMatrix
 from lesson_lib.widgets.shared.app import pooling_app
 from lesson_lib.widgets.shared.spec_controls import BASIC, SpecControls
 from lesson_lib.widgets.shared.widget import Widget, widget_for

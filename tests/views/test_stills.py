@@ -33,6 +33,16 @@ def test_grids_take_the_colours_and_the_winners_of_a_pooling():
     assert y.hues == [blue, orange] and not other.hues
 
 
+def test_a_column_matrix_with_the_shape_of_x_is_coloured_by_rows():
+    pooling = [[1, 5, 2, 0], [3, 4, 8, 6]], PoolSpec("max", 2)
+    grids = {"matrix": [[1, 5, 3, 4], [2, 0, 8, 6]]}
+    [matrix] = show_grids(grids, pooling, matrices=["matrix"]).scene.parts.values()
+    assert matrix.hues == [palette.BLUE] * 4 + [palette.ORANGE] * 4
+    assert np.flatnonzero(matrix.levels).tolist() == [1, 6]
+    with pytest.raises(ValueError, match="is 1×1, but the column matrix is 2×4"):
+        show_grids({"matrix": [[1]]}, pooling, matrices=["matrix"])
+
+
 @pytest.mark.parametrize(
     ("padding", "windows", "winners"),
     [
