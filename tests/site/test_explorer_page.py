@@ -77,6 +77,17 @@ def test_a_late_write_of_the_address_does_not_undo_a_link(page, site_url):
     expect(cells(page, "y")).to_have_text(["7", "3"])
 
 
+def test_back_returns_to_an_address_with_a_question_mark(page, site_url):
+    visit(page, f"{site_url}explorer/?mode=avg&pool_size=4&shape=4")
+    page.get_by_role("link", name="Ties").click()
+    page.get_by_role("button", name="average").click()
+    expect(page).to_have_url(re.compile("/#mode=avg&pool_size=2"))
+    page.go_back()
+    expect(cells(page, "y")).to_have_count(1)
+    page.get_by_role("button", name="max", exact=True).click()
+    expect(page).to_have_url(re.compile("/#mode=max&pool_size=4"))
+
+
 def test_the_picture_on_screen_can_be_saved(page, site_url):
     visit(page, f"{site_url}explorer/")
     pictures = []

@@ -36,7 +36,6 @@ class Explorer extends Figure {
   #refusalNote = find("#refusal"); // kept here, since new controls take it off the page
   #wanted = {}; // the `selected` cell and the `step` of the address that is being opened
   #writing = null;
-  #knownHash = location.hash; // a link or Back changes the real one a moment before `open` is called
 
   constructor(recording) {
     super("explorer", recording, find("#picture"), arrange);
@@ -48,7 +47,6 @@ class Explorer extends Figure {
 
   /** Show nothing until the address has its own picture. */
   open() {
-    this.#knownHash = location.hash;
     const given = (location.hash || location.search).replace(/^[#?]/, "");
     const [, name, ...cell] = given.match(SELECTED) ?? [];
     const [, step] = given.match(STEP) ?? [];
@@ -126,11 +124,9 @@ class Explorer extends Figure {
   #writeAddressSoon() {
     this.#writing ??= setTimeout(() => {
       this.#writing = null;
-      const isOpening = "opening" in document.documentElement.dataset;
-      if (isOpening || location.hash !== this.#knownHash) return;
+      const isOnScreen = !("opening" in document.documentElement.dataset);
       const hasNews = this.address || this.selected.length || this.step !== null || location.hash;
-      if (hasNews) history.replaceState(null, "", this.link);
-      this.#knownHash = location.hash;
+      if (isOnScreen && hasNews) history.replaceState(null, "", this.link);
     }, ADDRESS_MILLISECONDS);
   }
 
@@ -188,8 +184,9 @@ find("#save").onclick = async () => {
   const { savePicture } = await import("./snapshot.js");
   await savePicture(figure.canvas, "pooling.png");
 };
+// "hashchange" comes a moment later, when a waiting write may have put the old address back.
+addEventListener("popstate", () => figure.open());
 addEventListener("hashchange", () => {
-  figure.open();
   for (const scroller of [window, find("#picture")]) scroller.scrollTo({ top: 0 });
 });
 
