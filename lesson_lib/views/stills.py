@@ -81,15 +81,23 @@ def show_grids(
         else:
             parts.append(grid(title, title, plane, scale))
     if colour_by:
-        x, spec = colour_by
-        shown = all_of(as_numbers(x, "x"), spec)
-        parts = [
-            _in_row_colours(part, shown)
-            if part.name in matrices
-            else _in_window_colours(part, shown)
-            for part in parts
-        ]
+        parts = _coloured(parts, *colour_by, matrices)
     return still_of(Scene([parts], gap=32))
+
+
+def _coloured(
+    parts: list[Part], x: ArrayLike, spec: PoolSpec, matrices: Collection[str]
+) -> list[Part]:
+    x = as_numbers(x, "x")
+    if x.ndim != 2:
+        raise ValueError(f"the x in colour_by has shape {x.shape}. Give one plane, with 2 axes.")
+    if unknown := set(matrices) - {part.name for part in parts}:
+        raise ValueError(f"matrices names “{min(unknown)}”, but no grid has that title.")
+    shown = all_of(x, spec)
+    return [
+        _in_row_colours(part, shown) if part.name in matrices else _in_window_colours(part, shown)
+        for part in parts
+    ]
 
 
 def _in_row_colours(part: Part, shown: Excerpt) -> Part:

@@ -53,4 +53,4 @@ def test_the_8_wins_two_rows_of_the_padded_matrix():
     names = lesson.names
     matrix = names["im2col"](names["x"], names["padded"])
     assert names["layer"].kept.winners.ravel()[[1, 3]].tolist() == [7, 1]
-    assert matrix[1, 7] == matrix[3, 1] == 8 and lesson.says("in column 7 of the second")
+    assert matrix[1, 7] == matrix[3, 1] == 8 and lesson.says("the orange row in column 7")

@@ -41,6 +41,10 @@ def test_a_column_matrix_with_the_shape_of_x_is_coloured_by_rows():
     assert np.flatnonzero(matrix.levels).tolist() == [1, 6]
     with pytest.raises(ValueError, match="is 1×1, but the column matrix is 2×4"):
         show_grids({"matrix": [[1]]}, pooling, matrices=["matrix"])
+    with pytest.raises(ValueError, match="names “matrx”, but no grid has that title"):
+        show_grids(grids, pooling, matrices=["matrx"])
+    with pytest.raises(ValueError, match="Give one plane"):
+        show_grids(grids, (np.ones((1, 2, 4)), PoolSpec()))
 
 
 @pytest.mark.parametrize(
